@@ -1,0 +1,1 @@
+"""The Python client of Gymdeck, and the messages that client, backend and worker share."""

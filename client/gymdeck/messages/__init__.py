@@ -1,0 +1,1 @@
+"""Every piece of data that crosses a process boundary, defined once."""

@@ -1,0 +1,107 @@
+"""What all messages have in common, and how a wrong one is explained."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
+from pydantic_core import PydanticCustomError
+
+_SCIENTIFIC = re.compile(r"\s*[+-]?\d+(\.\d*)?[eE]\+?\d{1,2}\s*")
+
+
+class Message(BaseModel):
+    """Data that a program wrote."""
+
+    model_config = ConfigDict(
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+        serialize_by_alias=True,
+        validate_by_name=True,
+    )
+
+
+class Input(Message):
+    """Data that a person wrote: read generously, but an unknown name is an error."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_names(cls, data: Any) -> Any:
+        for name in data if isinstance(data, dict) else ():
+            if name not in cls.model_fields:
+                context = {"field": name, "text": unknown("setting", str(name), cls.model_fields)}
+                raise PydanticCustomError("unknown_field", "{text}", context)
+        return data
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _read_scientific_counts(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, str) and _SCIENTIFIC.fullmatch(value):
+            annotation = cls.model_fields[str(info.field_name)].annotation
+            if int in (annotation, *get_args(annotation)):
+                return float(value)
+        return value
+
+
+class Problem(Message):
+    field: str
+    """Where the fault is, such as `steps`, `params.gamma` or `wrappers.0.frames`."""
+    message: str
+    """What is wrong, and what to do about it."""
+
+
+class ErrorBody(Message):
+    """The body of every 4xx and 5xx answer."""
+
+    detail: str
+    problems: list[Problem] = []
+
+
+class Refused(Exception):
+    """A request that cannot work. The API answers it with 422."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(" ".join(f"{each.field}: {each.message}" for each in problems))
+        self.problems = list(problems)
+
+    @classmethod
+    def because(cls, field: str, message: str) -> "Refused":
+        return cls(Problem(field=field, message=message))
+
+    @classmethod
+    def from_errors(cls, errors: Iterable[Mapping[str, Any]], *prefix: str | int) -> "Refused":
+        """Restate Pydantic's `errors()`, with `prefix` before each location."""
+        problems = []
+        for error in errors:
+            place = [*prefix, *error["loc"]]
+            if error["type"] == "unknown_field":
+                place.append(error["ctx"]["field"])
+            message = error["msg"].removeprefix("Value error, ").replace("Input should", "Should")
+            if not message.endswith((".", "?")):
+                message += "."
+            problems.append(Problem(field=".".join(map(str, place)), message=message))
+        return cls(*problems)
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The sentence for a name that does not exist, with the nearest one that does."""
+    by_lower = {each.lower(): each for each in known}
+    name = name[:100]
+    if nearest := difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=0.55):
+        return f"There is no {kind} {name!r}. Did you mean {by_lower[nearest[0]]!r}?"
+    listed = ", ".join(list(by_lower.values())[:25]) + (", …" if len(by_lower) > 25 else "")
+    return f"There is no {kind} {name!r}." + (f" Choose from: {listed}." if listed else "")
+
+
+def look_up(field: str, kind: str, name: str, known: Iterable[str]) -> str:
+    """The known name that `name` spells, in any case. Raises `Refused` if there is none."""
+    names = list(known)
+    if name in names:
+        return name
+    for each in names:
+        if each.lower() == name.strip().lower():
+            return each
+    raise Refused.because(field, unknown(kind, name, names))
