@@ -1,6 +1,7 @@
 """The largest inputs Gymdeck accepts. Each is far above real use; docs/limits.md lists them."""
 
 BODY_BYTES = 1_000_000
+BODY_DEPTH = 32
 STEPS = 10_000_000_000
 SEED = 2**32 - 1
 EVALUATION_EPISODES = 10_000
@@ -15,6 +16,7 @@ NETWORK_WEIGHTS = 100_000_000
 TABLE_ENTRIES = 20_000_000
 LOG_CHARACTERS = 200_000
 CHART_POINTS = 20_000
+CHART_WINDOW = 10_000
 PAGE_RUNS = 1000
 VIEWERS = 500
 PLAYERS = 16

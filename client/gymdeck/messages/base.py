@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
 
 _SCIENTIFIC = re.compile(r"\s*[+-]?\d+(\.\d*)?[eE]\+?\d{1,2}\s*")
@@ -36,14 +36,15 @@ class Input(Message):
                 raise PydanticCustomError("unknown_field", "{text}", context)
         return data
 
-    @field_validator("*", mode="before")
+    # Not a field validator for "*": Pydantic allows none on the `type` of a union's member.
+    @model_validator(mode="before")
     @classmethod
-    def _read_scientific_counts(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, str) and _SCIENTIFIC.fullmatch(value):
-            annotation = cls.model_fields[str(info.field_name)].annotation
-            if int in (annotation, *get_args(annotation)):
-                return float(value)
-        return value
+    def _read_scientific_counts(cls, data: Any) -> Any:
+        for name, field in cls.model_fields.items() if isinstance(data, dict) else ():
+            is_count = int in (field.annotation, *get_args(field.annotation))
+            if is_count and isinstance(data.get(name), str) and _SCIENTIFIC.fullmatch(data[name]):
+                data = {**data, name: float(data[name])}
+        return data
 
 
 class Problem(Message):

@@ -1,8 +1,8 @@
 """What to train: the request a person makes, and the complete spec it becomes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue, StringConstraints
+from pydantic import Field, JsonValue, StringConstraints, model_validator
 
 from gymdeck import limits
 from gymdeck.messages.base import Input, Message
@@ -100,6 +100,14 @@ class RunRequest(Input):
     """Step the environment copies in this many subprocesses. Pays for slow simulators."""
     name: Name | None = None
     tags: Tags = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_null_as_not_given(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        optional = cls.model_fields.keys() - {"goal", "stop_after_streak", "max_steps_per_second"}
+        return {key: each for key, each in data.items() if each is not None or key not in optional}
 
 
 class RunSpec(Message):

@@ -9,7 +9,8 @@ from gymdeck.messages.runs import Episode, Run
 
 
 class StatusEvent(Message):
-    """The first message, and again after each change."""
+    """The first message, and again after each change. A status that says the run has ended
+    always follows the run's last episodes."""
 
     type: Literal["status"] = "status"
     run: Run

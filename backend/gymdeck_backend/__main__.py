@@ -1,0 +1,72 @@
+"""The backend's process, as `gymdeck serve` starts it."""
+
+import errno
+import logging
+import socket
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+import uvicorn
+from filelock import FileLock, Timeout
+
+from gymdeck import lifetime, limits
+from gymdeck_backend.app import create_app
+from gymdeck_backend.settings import Settings
+
+CANNOT_START = 3
+
+
+def _refuse(reason: str) -> NoReturn:
+    print(reason, file=sys.stderr)
+    sys.exit(CANNOT_START)
+
+
+def _lock(settings: Settings) -> FileLock:
+    lock = FileLock(settings.data / "server.lock")
+    try:
+        settings.data.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=0.5)  # a backend that was just killed may not have let go yet
+    except Timeout:
+        _refuse(f"Another Gymdeck server is using {settings.data}. Stop it, or choose --data DIR.")
+    except OSError as error:
+        _refuse(f"Cannot write to {settings.data}: {error.strerror}. Choose another --data DIR.")
+    return lock
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            _refuse(f"Port {settings.port} is taken. Choose another with --port.")
+        _refuse(f"Cannot listen: {error.strerror}. Check --host and --port.")
+    # Connections inherit this. Without it, a small message may wait 40 ms for the one before.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(message)s")
+    settings = Settings.from_environment()
+    with _lock(settings), _listen(settings) as listener:
+        config = uvicorn.Config(
+            create_app(settings),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws_max_size=limits.SOCKET_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            # A job inside a long native call cannot answer a ping, and is not dead for that.
+            ws_ping_timeout=None,
+            timeout_graceful_shutdown=1,
+        )
+        server = uvicorn.Server(config)
+        lifetime.when_parent_asks(lambda: setattr(server, "should_exit", True))
+        with suppress(KeyboardInterrupt):
+            server.run([listener])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""Why a request cannot be served. `Refused`, for a wrong request, is in `gymdeck.messages.base`."""
+
+
+class ApiError(Exception):
+    status = 400
+
+
+class NotFound(ApiError):
+    status = 404
+
+
+class Conflict(ApiError):
+    status = 409
+
+
+class TooLarge(ApiError):
+    status = 413
+
+
+class JobFailed(ApiError):
+    """A job has raised, crashed or run out of time."""
+
+    status = 422
+
+    def __init__(self, message: str, traceback: str | None = None) -> None:
+        super().__init__(message)
+        self.traceback = traceback
+
+
+class Unavailable(ApiError):
+    status = 503
+
+
+class StorageFailed(ApiError):
+    status = 507

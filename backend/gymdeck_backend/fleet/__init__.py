@@ -1,0 +1,1 @@
+"""The connected workers, what they can run, and their short jobs."""

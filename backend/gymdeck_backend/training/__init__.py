@@ -1,0 +1,1 @@
+"""The life of a run: launch, queue, attempts, stop and resume."""

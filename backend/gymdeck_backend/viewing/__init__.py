@@ -1,0 +1,1 @@
+"""What viewers get: charts, updates and played episodes."""

@@ -1,0 +1,116 @@
+"""What a run has produced: curves, episodes, its log and its policies."""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import FileResponse, StreamingResponse
+
+from gymdeck import limits
+from gymdeck.messages.runs import (
+    RETURN,
+    Axis,
+    Evaluation,
+    EvaluationRequest,
+    LogLine,
+    Series,
+    Snapshot,
+)
+from gymdeck_backend.web.context import Backend, while_connected
+
+router = APIRouter(prefix="/api/runs/{id}", tags=["Results"])
+
+BINARY = "application/octet-stream"
+Bound = Annotated[float | None, Query(allow_inf_nan=False)]
+
+
+def _file(media_type: str) -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
+
+
+def _attachment(run_name: str, ending: str) -> dict[str, str]:
+    stem = "-".join(re.findall(r"\w+", run_name))[:60] or "run"
+    name = f"{stem}-{ending}"
+    plain = re.sub(r"[^A-Za-z0-9.-]", "_", name)
+    value = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
+    return {"Content-Disposition": value}
+
+
+@router.get("/keys")
+async def list_keys(id: str, backend: Backend) -> list[str]:
+    """The keys of the run's series."""
+    return await backend.results.keys(id)
+
+
+@router.get("/series")
+async def get_series(
+    id: str,
+    backend: Backend,
+    key: str = RETURN,
+    x: Axis = "step",
+    points: Annotated[int, Query(ge=1, le=limits.CHART_POINTS)] = 1000,
+    start: Bound = None,
+    end: Bound = None,
+    window: Annotated[int, Query(ge=1, le=limits.CHART_WINDOW)] = 100,
+) -> Series:
+    """At most `points` points (or 7, if that is more) from `start` to `end`. The nearest point
+    beyond each bound is among them, so that a line reaches the chart's edge."""
+    return await backend.results.series(id, key, x, points, start, end, window)
+
+
+@router.get("/episodes.csv", **_file("text/csv"))
+async def download_episodes(id: str, backend: Backend) -> Response:
+    """Every training episode: `episode,step,return,length,seconds`."""
+    run = await backend.runs.get(id)
+    lines = backend.results.episodes_csv(id)
+    return StreamingResponse(lines, 200, _attachment(run.name, "episodes.csv"), "text/csv")
+
+
+@router.get("/log")
+async def get_log(id: str, backend: Backend) -> list[LogLine]:
+    return await backend.results.log(id)
+
+
+@router.get("/snapshots")
+async def list_snapshots(id: str, backend: Backend) -> list[Snapshot]:
+    return await backend.results.snapshots(id)
+
+
+@router.get("/snapshots/{snapshot}", **_file(BINARY))
+async def download_snapshot(id: str, snapshot: str, backend: Backend) -> Response:
+    """A policy as a safetensors file. `snapshot` is `best`, `latest` or an id."""
+    policy = await backend.policies.load(id, snapshot)
+    ending = f"snapshot-{policy.snapshot.id}.safetensors"
+    return Response(policy.data, 200, _attachment(policy.run_name, ending), BINARY)
+
+
+@router.get("/checkpoint/{name}", **_file(BINARY))
+async def download_checkpoint_file(id: str, name: str, backend: Backend) -> Response:
+    """A file of the newest checkpoint, for the job that resumes the run."""
+    return FileResponse(await backend.results.checkpoint_file(id, name), media_type=BINARY)
+
+
+@router.post("/evaluate")
+async def evaluate_run(
+    id: str, request: Request, backend: Backend, body: EvaluationRequest | None = None
+) -> Evaluation:
+    """Plays episodes with a snapshot, without exploration."""
+    body = body or EvaluationRequest()
+    policy = await backend.policies.load(id, str(body.snapshot))
+    work = backend.policies.evaluate(policy, body.episodes, body.seed)
+    return await while_connected(request, work)
+
+
+@router.get("/video.mp4", **_file("video/mp4"))
+async def download_video(
+    id: str,
+    request: Request,
+    backend: Backend,
+    snapshot: str = "best",
+    seed: Annotated[int, Query(ge=0, le=limits.SEED)] = 0,
+) -> Response:
+    """One episode. `snapshot` is `best`, `latest` or an id."""
+    policy = await backend.policies.load(id, snapshot)
+    video = await while_connected(request, backend.policies.film(policy, seed))
+    return Response(video, 200, _attachment(policy.run_name, f"seed-{seed}.mp4"), "video/mp4")
