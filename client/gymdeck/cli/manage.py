@@ -1,0 +1,149 @@
+"""The commands that list runs and change them."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gymdeck.cli.options import (
+    Value,
+    json_option,
+    option,
+    read_value,
+    run_argument,
+    runs_argument,
+    with_client,
+)
+from gymdeck.cli.terminal import number, one_line, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from gymdeck.client import Client
+
+
+@click.command("list")
+@option("--search", help="Text to look for.")
+@option("--status", help="queued, running, stopped, finished or failed.")
+@option("--env", help="Only runs on this environment.")
+@option("--algorithm", help="Only runs of this algorithm.")
+@option("--tag", help="Only runs with this tag.")
+@option("--sort", metavar="FIELD", help="Such as name, or -score for the best first.")
+@option("--offset", type=Value(), help="How many runs to skip.")
+@option("--limit", type=Value(), default=50, show_default=True, help="How many runs to list.")
+@json_option
+@with_client
+def list_runs(client: "Client", as_json: bool, **query: Any) -> None:
+    """List runs, the newest first."""
+    page = client.runs(**query)
+    if as_json:
+        return print_json(page)
+    if not page.total:
+        return say("No runs found. Launch one with: gymdeck run CartPole-v1 ppo", aside=True)
+    rows = [
+        (
+            run.id,
+            run.name,
+            f"{run.spec.env} {run.spec.algorithm}",
+            run.status,
+            f"{run.steps:,}",
+            number(run.score),
+            ", ".join(run.tags),
+        )
+        for run in page.runs
+    ]
+    headings = ["Run", "Name", "Task", "Status", "Steps", "Score", "Tags"]
+    print_table(headings, rows, numeric=["Steps", "Score"])
+    if len(page.runs) < page.total:
+        say(f"{len(page.runs)} of {page.total:,} runs. See --limit and --offset.", aside=True)
+    return None
+
+
+@click.command()
+@run_argument
+@json_option
+@with_client
+def show(client: "Client", run_id: str, as_json: bool) -> None:
+    """Show a run's state and spec."""
+    from gymdeck.cli.progress import outcome
+
+    run = client.run(run_id)
+    if as_json:
+        print_json(run)
+        return
+    say(f"{one_line(run.name)}  {client.link(run)}\n{outcome(run)}")
+    if run.activity:
+        say(run.activity)
+    if run.traceback:
+        say(run.traceback.rstrip())
+    say("")
+    fields = {"tags": run.tags, **run.spec.model_dump(mode="json")}
+    fields |= {f"params.{key}": value for key, value in fields.pop("params").items()}
+    rows = [(name, json.dumps(value, ensure_ascii=False)) for name, value in fields.items()]
+    print_table(["Field", "Value"], rows)
+
+
+@click.command()
+@runs_argument
+@with_client
+def stop(client: "Client", run_ids: tuple[str, ...]) -> None:
+    """Stop runs, each with a checkpoint."""
+    runs = [client.run(run_id) for run_id in run_ids]
+    for run in runs:
+        if run.status in ("queued", "running"):
+            client.stop(run)
+    for run in map(client.wait, runs):
+        say(f"{run.id} is {run.status} at step {run.steps:,}.")
+
+
+@click.command()
+@run_argument
+@click.argument("name")
+@with_client
+def rename(client: "Client", run_id: str, name: str) -> None:
+    """Give a run another name."""
+    say(one_line(client.update(run_id, name=name).name))
+
+
+@click.command()
+@run_argument
+@click.argument("tags", metavar="[TAG]...", nargs=-1)
+@option("--remove", is_flag=True, help="Take the tags off.")
+@with_client
+def tag(client: "Client", run_id: str, tags: tuple[str, ...], remove: bool) -> None:
+    """Add tags to a run, and print all that it has."""
+    run = client.run(run_id)
+    named = [each.strip() for each in tags]
+    kept = [each for each in dict.fromkeys([*run.tags, *named]) if not (remove and each in named)]
+    for each in client.update(run, tags=kept).tags:
+        say(one_line(each))
+
+
+@click.command()
+@run_argument
+@click.argument("steps_per_second")
+@with_client
+def pace(client: "Client", run_id: str, steps_per_second: str) -> None:
+    """Slow a run down to watch it. `off` lifts the pace."""
+    lifted = steps_per_second.strip().lower() == "off"
+    run = client.update(
+        run_id, max_steps_per_second=None if lifted else read_value(steps_per_second)
+    )
+    limit = run.spec.max_steps_per_second
+    say("Full speed." if limit is None else f"At most {limit:,.10g} steps a second.")
+
+
+@click.command()
+@runs_argument
+@option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@with_client
+def delete(client: "Client", run_ids: tuple[str, ...], yes: bool) -> None:
+    """Delete runs, with their policies and checkpoints."""
+    runs = {run.id: run for run in map(client.run, run_ids)}
+    if not yes:
+        names = ", ".join(one_line(run.name) for run in runs.values())
+        click.confirm(f"Delete {names} for good? (--yes skips this question)", abort=True, err=True)
+    for run_id in runs:
+        client.delete(run_id)
+        say(f"Deleted {run_id}.")
+
+
+COMMANDS = [list_runs, show, stop, rename, tag, pace, delete]

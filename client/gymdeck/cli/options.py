@@ -1,0 +1,89 @@
+"""Options that commands share, and how typed values are read."""
+
+import ast
+import functools
+import json
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_SCIENTIFIC = re.compile(r"[+-]?[\d_.]+[eE]\+?\d{1,2}")
+
+
+def option(flag: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
+    """An option with its variable: `--env-kwarg` has `GYMDECK_ENV_KWARG`."""
+    variable = "GYMDECK_" + flag.removeprefix("--").replace("-", "_").upper()
+    return click.option(flag, *names, envvar=variable, show_envvar=True, **settings)
+
+
+def read_value(text: str) -> Any:
+    """The JSON value or Python literal that `text` spells, or else the text."""
+    text = text.strip()
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            # The round trip turns tuples into lists, and rejects sets, bytes and infinities.
+            value = json.loads(json.dumps(read(text), allow_nan=False))
+            return int(value) if _SCIENTIFIC.fullmatch(text) and value.is_integer() else value
+    return text
+
+
+class Value(click.ParamType[Any]):
+    """Left for the server to judge, whose refusal names the field and its limits."""
+
+    name = "n"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return read_value(value) if isinstance(value, str) else value
+
+
+class Assignment(click.ParamType[tuple[str, Any]]):
+    name = "key=value"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[str, Any]:
+        key, equals, text = value.partition("=")
+        if not (equals and key.strip()):
+            self.fail(f"{value!r} should have the form KEY=VALUE.", param, ctx)
+        return key.strip(), read_value(text)
+
+
+class Listed(click.types.StringParamType):
+    """In a variable, commas separate the values, which may hold spaces and colons."""
+
+    def split_envvar_value(self, rv: str) -> Sequence[str]:
+        return [each.strip() for each in rv.split(",") if each.strip()]
+
+
+server_option = option("--server", metavar="URL", help="By default, your local `gymdeck serve`.")
+token_option = option("--token", help="The server's token. A local server's is found by itself.")
+json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
+run_argument = click.argument("run_id", metavar="RUN")
+runs_argument = click.argument("run_ids", metavar="RUN...", nargs=-1, required=True)
+env_kwarg_option = option(
+    "--env-kwarg",
+    "env_kwargs",
+    type=Assignment(),
+    multiple=True,
+    help="An argument for the environment's constructor. Repeatable.",
+)
+
+
+def with_client(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--server` and `--token`, and passes a client as the first argument."""
+
+    @server_option
+    @token_option
+    @functools.wraps(command)
+    def connected(server: str | None, token: str | None, **arguments: Any) -> None:
+        from gymdeck.client import Client
+
+        with Client(server, token) as client:
+            command(client, **arguments)
+
+    return connected

@@ -1,0 +1,62 @@
+"""Printing. Names, tags and errors come from users, so they are never markup or escapes."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """Control characters spelt out, so that they cannot drive the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(inert(text).split())
+
+
+def say(text: str, colour: str | None = None, *, aside: bool = False) -> None:
+    """An aside goes to standard error, which keeps standard output for the result."""
+    click.secho(inert(text), fg=colour, err=aside)
+
+
+def complain(text: str) -> None:
+    say(text, "red", aside=True)
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def print_json(value: object) -> None:
+    from pydantic_core import to_jsonable_python
+
+    click.echo(json.dumps(to_jsonable_python(value), indent=2))
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str] = ()
+) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for index, heading in enumerate(headings):
+        justify_right = heading in numeric
+        table.add_column(
+            heading,
+            justify="right" if justify_right else "left",
+            no_wrap=justify_right or index == 0,  # The first is an id, to be copied whole.
+            overflow="fold",
+        )
+    for row in rows:
+        table.add_row(*(Text(one_line(cell)) for cell in row))
+    # In a pipe each row stays on one line, for grep.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)

@@ -1,0 +1,102 @@
+"""Reading the two sockets: a run's events, and its player's frames."""
+
+import math
+import time
+from collections.abc import Generator
+
+from pydantic import TypeAdapter
+from websockets.exceptions import ConnectionClosedOK
+
+from gymdeck.connection import Connection
+from gymdeck.errors import GymdeckError
+from gymdeck.messages.runs import Run
+from gymdeck.messages.viewers import (
+    Control,
+    EpisodesEvent,
+    Frame,
+    PlayerError,
+    PlayerEvent,
+    RewindEvent,
+    RunEvent,
+    StatusEvent,
+)
+
+PATIENCE_SECONDS = 60
+"""How long a server may be away, as for a restart, before following a run gives up."""
+RETRY_SECONDS = 0.25
+AWAY = (None, 502, 503, 504)
+"""No answer, or a reverse proxy's word for that."""
+
+_RUN_EVENT: TypeAdapter[RunEvent] = TypeAdapter(RunEvent)
+_PLAYER_EVENT: TypeAdapter[PlayerEvent] = TypeAdapter(PlayerEvent)
+
+
+def has_ended(run: Run) -> bool:
+    return run.status not in ("queued", "running")
+
+
+def run_events(
+    connection: Connection, run_path: str, after: str | None, timeout: float | None
+) -> Generator[RunEvent, None, None]:
+    """Events without end: after a break, it reconnects with the last cursor."""
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    retries = 0
+    while True:
+        try:
+            with connection.socket(f"/ws{run_path}", after=after) as socket:
+                message = socket.recv()
+                retries = round(PATIENCE_SECONDS / RETRY_SECONDS)
+                while True:
+                    event = _RUN_EVENT.validate_json(message)
+                    if isinstance(event, EpisodesEvent | RewindEvent):
+                        after = event.cursor
+                    yield event
+                    try:
+                        left = deadline - time.monotonic()
+                        message = socket.recv(None if timeout is None else max(left, 0))
+                    except TimeoutError:
+                        break
+                    if left < 0:
+                        break
+        except GymdeckError as error:
+            _raise_if_refused(connection, run_path)
+            if error.status not in AWAY or not retries:
+                raise
+            retries -= 1
+            time.sleep(RETRY_SECONDS)
+        if time.monotonic() >= deadline:
+            raise TimeoutError(f"The run has not ended within {timeout} s.")
+
+
+def until_ended(events: Generator[RunEvent, None, None]) -> Generator[RunEvent, None, None]:
+    """The events up to the run's end, with its last episodes."""
+    for event in events:
+        yield event
+        if isinstance(event, StatusEvent) and has_ended(event.run):
+            return
+
+
+def frames(
+    connection: Connection, run_path: str, snapshot: str | int, seed: int | None, speed: float
+) -> Generator[tuple[Frame, bytes | None], None, None]:
+    connection.request("GET", f"/api{run_path}")  # A refused socket does not say why.
+    with connection.socket(f"/ws{run_path}/play", snapshot=snapshot, seed=seed) as socket:
+        if speed != 1:
+            socket.send(Control(speed=speed).model_dump_json())
+        try:
+            while True:
+                event = _PLAYER_EVENT.validate_json(socket.recv())
+                if isinstance(event, PlayerError):
+                    raise GymdeckError(event.message, 409)
+                yield event, socket.recv(decode=False) if event.image else None
+        except ConnectionClosedOK:
+            return
+
+
+def _raise_if_refused(connection: Connection, run_path: str) -> None:
+    """A closed socket does not say why. The run's own address does, as when it was deleted."""
+    try:
+        connection.request("GET", f"/api{run_path}")
+    except GymdeckError as error:
+        if error.status not in AWAY:
+            raise error from None
