@@ -1,0 +1,25 @@
+FROM python:3.12-slim-bookworm AS wheel
+WORKDIR /source
+COPY . .
+RUN pip wheel --no-deps --wheel-dir /wheels .
+
+FROM python:3.12-slim-bookworm
+# OSMesa draws MuJoCo's pictures without a display; g++ compiles the updates of long runs.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends libosmesa6 libgl1 g++ \
+    && rm -rf /var/lib/apt/lists/*
+
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+COPY constraints.txt /tmp/constraints.txt
+RUN pip install --no-cache-dir --index-url "$TORCH_INDEX" $(grep '^torch==' /tmp/constraints.txt)
+COPY --from=wheel /wheels /tmp/wheels
+RUN pip install --no-cache-dir --constraint /tmp/constraints.txt \
+    "$(echo /tmp/wheels/*.whl)[box2d,mujoco]"
+
+RUN useradd --create-home --uid 1000 gymdeck && install -d -o gymdeck -m 700 /data
+USER gymdeck
+WORKDIR /home/gymdeck
+ENV GYMDECK_HOST=0.0.0.0 GYMDECK_DATA=/data GYMDECK_NO_BROWSER=1 MUJOCO_GL=osmesa
+EXPOSE 8420
+ENTRYPOINT ["gymdeck"]
+CMD ["serve"]
