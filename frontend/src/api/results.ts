@@ -1,0 +1,59 @@
+/** What a run has produced. All of it is cached under ["results", id]. */
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { answer, api } from "./client";
+import { SHOWS_OWN_ERROR } from "./queryClient";
+import { ofRun } from "./runs";
+import type { paths } from "./schema.gen";
+import type { EvaluationRequest } from "./types";
+
+export type SeriesQuery = NonNullable<
+  paths["/api/runs/{run_id}/series"]["get"]["parameters"]["query"]
+>;
+
+export const useSeries = (id: string, query: SeriesQuery, refetchInterval?: number) =>
+  useQuery({
+    queryKey: ["results", id, "series", query.key, query.x, query],
+    queryFn: () =>
+      answer(api.GET("/api/runs/{run_id}/series", { params: { ...ofRun(id), query } })),
+    // While a zoom loads, the coarser points stand in; those of another axis would be wrong.
+    placeholderData: (previous, old) => (old?.queryKey[4] === query.x ? previous : undefined),
+    refetchInterval,
+    gcTime: 30_000,
+  });
+
+export const useKeys = (id: string) =>
+  useQuery({
+    queryKey: ["results", id, "keys"],
+    queryFn: () => answer(api.GET("/api/runs/{run_id}/keys", { params: ofRun(id) })),
+  });
+
+export const useSnapshots = (id: string) =>
+  useQuery({
+    queryKey: ["results", id, "snapshots"],
+    queryFn: () => answer(api.GET("/api/runs/{run_id}/snapshots", { params: ofRun(id) })),
+  });
+
+export const useLog = (id: string) =>
+  useQuery({
+    queryKey: ["results", id, "log"],
+    queryFn: () => answer(api.GET("/api/runs/{run_id}/log", { params: ofRun(id) })),
+  });
+
+export const useEvaluate = (id: string) =>
+  useMutation({
+    mutationFn: (body: EvaluationRequest) =>
+      answer(api.POST("/api/runs/{run_id}/evaluate", { params: ofRun(id), body })),
+    meta: SHOWS_OWN_ERROR,
+  });
+
+export const useVideo = (id: string) =>
+  useMutation({
+    mutationFn: (query: { snapshot: string; seed?: number }) =>
+      answer(
+        api.GET("/api/runs/{run_id}/video.mp4", {
+          params: { ...ofRun(id), query },
+          parseAs: "blob",
+        }),
+      ),
+  });

@@ -1,0 +1,109 @@
+import { keepPreviousData, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { answer, api } from "./client";
+import { queryClient, SHOWS_OWN_ERROR } from "./queryClient";
+import type { paths } from "./schema.gen";
+import type { ResumeRequest, Run, RunRequest, RunUpdate } from "./types";
+
+export type RunFilter = NonNullable<paths["/api/runs"]["get"]["parameters"]["query"]>;
+
+export const isActive = (run: Run) => run.status === "running" || run.status === "queued";
+export const ofRun = (id: string) => ({ path: { run_id: id } });
+
+export const useRuns = (query: RunFilter) =>
+  useQuery({
+    queryKey: ["runs", query],
+    queryFn: () => answer(api.GET("/api/runs", { params: { query } })),
+    placeholderData: keepPreviousData,
+    refetchInterval: 1500,
+  });
+
+export const runQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["run", id],
+    queryFn: () => answer(api.GET("/api/runs/{run_id}", { params: ofRun(id) })),
+  });
+
+/** The socket is the fast path. Polling notices what no event tells, such as a stall. */
+export const useRun = (id: string) =>
+  useQuery({
+    ...runQuery(id),
+    refetchInterval: ({ state }) => (state.data && isActive(state.data) ? 3000 : false),
+  });
+
+export const rememberRun = (run: Run) => queryClient.setQueryData(["run", run.id], run);
+
+const refreshLists = () => queryClient.invalidateQueries({ queryKey: ["runs"] });
+
+/** An answer can be older than the socket's last event, so the run is read again instead. */
+const refreshRuns = () =>
+  Promise.all([refreshLists(), queryClient.invalidateQueries({ queryKey: ["run"] })]);
+
+export const useLaunch = ({ showsOwnError = false } = {}) =>
+  useMutation({
+    mutationFn: (body: RunRequest) => answer(api.POST("/api/runs", { body })),
+    onSuccess(run) {
+      rememberRun(run);
+      queryClient.removeQueries({ queryKey: ["runs"], type: "inactive" });
+    },
+    meta: { showsOwnError },
+  });
+
+/** Acts on every run, even if some refuse, and then reports those by name. */
+async function forEach(runs: Run[], act: (run: Run) => Promise<unknown>) {
+  const outcomes = await Promise.allSettled(runs.map(act));
+  const failures = outcomes.flatMap((outcome, index) =>
+    outcome.status === "rejected" ? [`${runs[index]?.name}: ${outcome.reason.message}`] : [],
+  );
+  if (failures.length) throw new Error(failures.join(" "));
+}
+
+const update = (id: string, body: RunUpdate) =>
+  answer(api.PATCH("/api/runs/{run_id}", { params: ofRun(id), body }));
+
+const resume = (id: string, body: ResumeRequest) =>
+  answer(api.POST("/api/runs/{run_id}/resume", { params: ofRun(id), body }));
+
+export const useUpdateRun = (id: string) =>
+  useMutation({
+    mutationFn: (body: RunUpdate) => update(id, body),
+    onSuccess: refreshRuns,
+    meta: SHOWS_OWN_ERROR,
+  });
+
+export const useResumeRun = (id: string) =>
+  useMutation({
+    mutationFn: (body: ResumeRequest) => resume(id, body),
+    onSettled: refreshRuns,
+    meta: SHOWS_OWN_ERROR,
+  });
+
+export const useResumeRuns = () =>
+  useMutation({
+    mutationFn: (runs: Run[]) => forEach(runs, (run) => resume(run.id, {})),
+    onSettled: refreshRuns,
+  });
+
+export const useStopRuns = () =>
+  useMutation({
+    mutationFn: (runs: Run[]) =>
+      forEach(runs, (run) =>
+        answer(api.POST("/api/runs/{run_id}/stop", { params: ofRun(run.id) })),
+      ),
+    onSettled: refreshRuns,
+  });
+
+export const useAddTags = (runs: Run[]) =>
+  useMutation({
+    mutationFn: (tags: string[]) =>
+      forEach(runs, (run) => update(run.id, { tags: [...new Set([...run.tags, ...tags])] })),
+    onSettled: refreshRuns,
+    meta: SHOWS_OWN_ERROR,
+  });
+
+export const useDeleteRuns = () =>
+  useMutation({
+    mutationFn: (runs: Run[]) =>
+      forEach(runs, (run) => answer(api.DELETE("/api/runs/{run_id}", { params: ofRun(run.id) }))),
+    onSettled: refreshLists,
+    meta: SHOWS_OWN_ERROR,
+  });

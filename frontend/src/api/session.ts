@@ -1,0 +1,36 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { answer, api, hasStatus } from "./client";
+import { queryClient, SESSION_KEY, SHOWS_OWN_ERROR } from "./queryClient";
+
+async function isSignedIn() {
+  try {
+    await answer(api.GET("/api/session"));
+    return true;
+  } catch (error) {
+    if (hasStatus(error, 401)) return false;
+    throw error;
+  }
+}
+
+export const useSession = (enabled: boolean) =>
+  useQuery({
+    queryKey: SESSION_KEY,
+    queryFn: isSignedIn,
+    enabled,
+    staleTime: (query) => (query.state.data ? Infinity : 0),
+    refetchInterval: (query) => (query.state.error ? 2000 : false),
+  });
+
+export const useSignIn = () =>
+  useMutation({
+    mutationFn: (token: string) => answer(api.POST("/api/session", { body: { token } })),
+    onSuccess: () => queryClient.setQueryData(SESSION_KEY, true),
+    meta: SHOWS_OWN_ERROR,
+  });
+
+export const useHealth = () =>
+  useQuery({
+    queryKey: ["health"],
+    queryFn: () => answer(api.GET("/api/health")),
+    refetchInterval: (query) => (query.state.data?.workers && !query.state.error ? 3000 : 1000),
+  });

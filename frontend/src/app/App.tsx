@@ -1,0 +1,47 @@
+import { MantineProvider } from "@mantine/core";
+import { ModalsProvider } from "@mantine/modals";
+import { Notifications } from "@mantine/notifications";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createBrowserRouter, RouterProvider } from "react-router";
+import { queryClient } from "../api/queryClient";
+import { basePath } from "../api/urls";
+import { HomePage } from "../home/HomePage";
+import { LaunchPage } from "../launch/LaunchPage";
+import { RunPage } from "../run/RunPage";
+import { SessionGate } from "../session/SessionGate";
+import { CrashPage, MissingPage } from "./ErrorPages";
+import { Shell } from "./Shell";
+import { cssVariables, theme } from "./theme";
+
+const pages = [
+  { path: "/", element: <HomePage /> },
+  { path: "/launch", element: <LaunchPage /> },
+  { path: "/runs/:id", element: <RunPage /> },
+  { path: "*", element: <MissingPage /> },
+];
+
+const root = (
+  <SessionGate>
+    <ModalsProvider>
+      <Shell />
+    </ModalsProvider>
+  </SessionGate>
+);
+
+const router = createBrowserRouter(
+  [{ element: root, errorElement: <CrashPage />, children: pages }],
+  {
+    basename: basePath,
+  },
+);
+
+export function App() {
+  return (
+    <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
+      <QueryClientProvider client={queryClient}>
+        <Notifications autoClose={8000} />
+        <RouterProvider router={router} />
+      </QueryClientProvider>
+    </MantineProvider>
+  );
+}

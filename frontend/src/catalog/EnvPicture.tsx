@@ -1,0 +1,15 @@
+import { useInViewport } from "@mantine/hooks";
+import { IconCube } from "@tabler/icons-react";
+import { usePicture } from "../api/catalog";
+import classes from "./EnvPicture.module.css";
+
+/** Fills its parent's width. The picture is asked for once it scrolls into view. */
+export function EnvPicture({ env, available = true }: { env: string; available?: boolean }) {
+  const { ref, inViewport } = useInViewport();
+  const { data: picture, isFetching } = usePicture(env, inViewport && available);
+  return (
+    <div ref={ref} className={classes.frame} data-loading={isFetching || undefined}>
+      {picture ? <img src={picture} alt="" /> : <IconCube size={28} stroke={1.2} />}
+    </div>
+  );
+}

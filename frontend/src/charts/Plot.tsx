@@ -1,0 +1,72 @@
+import { useElementSize } from "@mantine/hooks";
+import type { Data, Layout, PlotlyHTMLElement, PlotRelayoutEvent } from "plotly.js";
+import { use, useEffect, useEffectEvent, useRef, useState } from "react";
+
+export type Range = [number, number];
+
+export interface Figure {
+  data: Data[];
+  layout: Partial<Layout>;
+}
+
+interface Props {
+  figure: Figure;
+  label: string;
+  /** Gets undefined when the zoom is undone. */
+  onZoom: (range: Range | undefined) => void;
+}
+
+let library: Promise<typeof import("./plotly")> | undefined;
+export const loadPlotly = () => (library ??= import("./plotly"));
+
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "autosize" } as const;
+
+/** Fills its positioned parent, and suspends until Plotly has loaded. */
+export function Plot({ figure, label, onZoom }: Props) {
+  const Plotly = use(loadPlotly()).default;
+  const { ref: frame, width, height } = useElementSize();
+  const graph = useRef<HTMLDivElement>(null);
+  // Drawing new data in mid-drag would take the zoom box out of the user's hand.
+  const [dragging, setDragging] = useState(false);
+
+  const onRelayout = useEffectEvent((event: PlotRelayoutEvent) => {
+    const [start, end] = [event["xaxis.range[0]"], event["xaxis.range[1]"]];
+    if (start !== undefined && end !== undefined) onZoom([start, end]);
+    else if (event["xaxis.autorange"]) onZoom(undefined);
+  });
+
+  useEffect(() => {
+    const element = graph.current;
+    if (!element || !width || !height || dragging) return;
+    const layout = { ...structuredClone(figure.layout), width, height };
+    void Plotly.react(element, figure.data, layout, CONFIG);
+    const plot = element as unknown as PlotlyHTMLElement;
+    plot.removeAllListeners("plotly_relayout");
+    plot.on("plotly_relayout", (event) => onRelayout(event));
+  }, [Plotly, figure, width, height, dragging]);
+
+  useEffect(() => {
+    const element = graph.current as HTMLDivElement;
+    // Plotly ends its drag on the mouseup that follows, so wait for that.
+    const release = () => setTimeout(() => setDragging(false), 50);
+    window.addEventListener("pointerup", release);
+    window.addEventListener("pointercancel", release);
+    return () => {
+      window.removeEventListener("pointerup", release);
+      window.removeEventListener("pointercancel", release);
+      Plotly.purge(element);
+    };
+  }, [Plotly]);
+
+  return (
+    <div
+      ref={frame}
+      role="img"
+      aria-label={label}
+      style={{ position: "absolute", inset: 0, overflow: "hidden" }}
+      onPointerDown={() => setDragging(true)}
+    >
+      <div ref={graph} />
+    </div>
+  );
+}

@@ -1,0 +1,174 @@
+/** Series become Plotly figures here. */
+
+import type { Data, Layout } from "plotly.js";
+import type { Axis, LogLine, Moment, Series } from "../api/types";
+import { FONT, type Palette } from "../app/theme";
+import { measure } from "../ui/format";
+import type { Figure, Range } from "./Plot";
+
+export interface View {
+  axis: Axis;
+  range: Range | undefined;
+  palette: Palette;
+}
+
+/** Plotly reads tags in any label. */
+export const asText = (text: string) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+const UNITS = { step: "steps", episode: "episodes", seconds: "s" };
+
+function layoutOf({ axis, range, palette }: View): Partial<Layout> {
+  const scale = {
+    gridcolor: palette.grid,
+    zeroline: false,
+    automargin: true,
+    exponentformat: "SI",
+  } as const;
+  return {
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
+    font: { family: FONT, size: 11, color: palette.muted },
+    margin: { l: 44, r: 14, t: 14, b: 26, pad: 4 },
+    showlegend: false,
+    hovermode: "x unified",
+    hoverlabel: { bgcolor: palette.panel, bordercolor: palette.line, font: { color: palette.ink } },
+    // On a touch screen a drag scrolls the page.
+    dragmode: globalThis.matchMedia?.("(pointer: coarse)").matches ? false : "zoom",
+    xaxis: {
+      ...scale,
+      ...(range ? { range } : { autorange: true, rangemode: "tozero" }),
+      showgrid: false,
+      showline: true,
+      linecolor: palette.line,
+      nticks: 8,
+      ticksuffix: axis === "seconds" ? " s" : "",
+      hoverformat: axis === "seconds" ? ",.1f" : ",d",
+      unifiedhovertitle: { text: axis === "seconds" ? "%{x}" : `%{x} ${UNITS[axis]}` },
+      spikecolor: palette.muted,
+      spikethickness: -2,
+      spikedash: "solid",
+    } as Layout["xaxis"],
+    yaxis: { ...scale, fixedrange: true, nticks: 7, hoverformat: ",.5~r" },
+  };
+}
+
+function line(name: string, x: number[], y: (number | null)[], color: string, width: number): Data {
+  return {
+    type: "scatter",
+    mode: x.length === 1 ? "markers" : "lines",
+    name,
+    x,
+    y,
+    line: { color, width },
+    marker: { color },
+  };
+}
+
+export const meanLabel = (series: Series) => `Mean of last ${series.window}`;
+
+const rawAndMean = (series: Series, { raw, accent }: Palette) => [
+  line("Episode", series.x, series.y, raw, 1),
+  line(meanLabel(series), series.x, series.mean, accent, 2.25),
+];
+
+export type Style = "plain" | "smoothed" | "rate";
+
+export function metricFigure(series: Series, style: Style, view: View): Figure {
+  const layout = layoutOf(view);
+  const { accent } = view.palette;
+  layout.yaxis = { ...layout.yaxis, nticks: 5 };
+  layout.xaxis = { ...layout.xaxis, nticks: 5 };
+  if (style === "smoothed") return { data: rawAndMean(series, view.palette), layout };
+  if (style === "plain") return { data: [line("Value", series.x, series.y, accent, 1.5)], layout };
+  layout.yaxis = { ...layout.yaxis, range: [-0.03, 1.03], tickformat: ".0%", hoverformat: ".0%" };
+  return { data: [line(meanLabel(series), series.x, series.mean, accent, 2.25)], layout };
+}
+
+export interface Learning {
+  returns: Series;
+  evaluations: Series | undefined;
+  goal: number | undefined;
+  solved: Moment | null;
+  marks: LogLine[];
+}
+
+export function learningFigure(learning: Learning, view: View): Figure {
+  const { returns, evaluations, goal, solved, marks } = learning;
+  const { axis, palette } = view;
+  const data = rawAndMean(returns, palette);
+  const shapes: Layout["shapes"] = [];
+  const annotations: Layout["annotations"] = [];
+  const upright = (x: number, color: string) =>
+    shapes.push({
+      type: "line",
+      layer: "below",
+      yref: "paper",
+      x0: x,
+      x1: x,
+      y0: 0,
+      y1: 1,
+      line: { color, width: 1, dash: "dot" },
+    });
+
+  if (evaluations) {
+    data.push({
+      type: "scatter",
+      mode: "lines+markers",
+      name: "Evaluation",
+      x: evaluations.x,
+      y: evaluations.y,
+      line: { color: palette.evaluation, width: 1 },
+      marker: { size: 7, color: palette.evaluation, line: { color: palette.panel, width: 1.5 } },
+    });
+  }
+  if (goal !== undefined) {
+    shapes.push({
+      type: "line",
+      layer: "below",
+      xref: "paper",
+      x0: 0,
+      x1: 1,
+      y0: goal,
+      y1: goal,
+      line: { color: palette.muted, width: 1, dash: "4px,4px" as "dash" },
+    });
+    annotations.push({
+      text: `Goal ${measure(goal)}`,
+      xref: "paper",
+      x: 0,
+      y: goal,
+      xanchor: "left",
+      yanchor: "bottom",
+      showarrow: false,
+    });
+  }
+  for (const mark of marks) {
+    upright(mark[axis], palette.muted);
+    annotations.push({
+      text: "▾",
+      hovertext: asText(mark.text),
+      yref: "paper",
+      x: mark[axis],
+      y: 1,
+      yanchor: "middle",
+      showarrow: false,
+      font: { size: 16 },
+    });
+  }
+  if (solved) {
+    upright(solved[axis], palette.accent);
+    annotations.push({
+      text: "<b>Solved</b>",
+      yref: "paper",
+      x: solved[axis],
+      y: 0,
+      xanchor: "right",
+      yanchor: "bottom",
+      xshift: -3,
+      showarrow: false,
+      font: { color: palette.accent },
+    });
+  }
+  return { data, layout: { ...layoutOf(view), shapes, annotations } };
+}

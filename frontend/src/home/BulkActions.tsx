@@ -1,0 +1,59 @@
+import { Button, Group, Text } from "@mantine/core";
+import { IconPlayerPlay, IconPlayerStop, IconTag, IconTrash } from "@tabler/icons-react";
+import { isActive, useResumeRuns, useStopRuns } from "../api/runs";
+import type { Run } from "../api/types";
+import { dialogs, needsBudget } from "../runs/dialogs";
+
+export function BulkActions({ runs, onClear }: { runs: Run[]; onClear: () => void }) {
+  const stop = useStopRuns();
+  const resume = useResumeRuns();
+  const active = runs.filter(isActive);
+  const resumable = runs.filter((run) => !isActive(run) && !needsBudget(run));
+  return (
+    <Group gap="xs" mih={36} role="toolbar" aria-label="Selected runs">
+      <Text size="sm" fw={600} px={4}>
+        {runs.length} selected
+      </Text>
+      <Button
+        size="xs"
+        variant="default"
+        leftSection={<IconPlayerStop size={14} />}
+        disabled={!active.length}
+        loading={stop.isPending}
+        onClick={() => stop.mutate(active)}
+      >
+        Stop
+      </Button>
+      <Button
+        size="xs"
+        variant="default"
+        leftSection={<IconPlayerPlay size={14} />}
+        disabled={!resumable.length}
+        loading={resume.isPending}
+        onClick={() => resume.mutate(resumable)}
+      >
+        Resume
+      </Button>
+      <Button
+        size="xs"
+        variant="default"
+        leftSection={<IconTag size={14} />}
+        onClick={() => dialogs.addTags(runs)}
+      >
+        Tag
+      </Button>
+      <Button
+        size="xs"
+        variant="light"
+        color="red"
+        leftSection={<IconTrash size={14} />}
+        onClick={() => dialogs.delete(runs, onClear)}
+      >
+        Delete
+      </Button>
+      <Button size="xs" variant="subtle" color="gray" ml="auto" onClick={onClear}>
+        Clear selection
+      </Button>
+    </Group>
+  );
+}

@@ -1,0 +1,109 @@
+import { Skeleton, Stack, Text, Title } from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { planQuery } from "../api/catalog";
+import { queryClient } from "../api/queryClient";
+import { runQuery } from "../api/runs";
+import type { Settings } from "../api/types";
+import { BrokenSources } from "../catalog/BrokenSources";
+import { Failure } from "../ui/Failure";
+import { useUrlState } from "../ui/useUrlState";
+import { AlgorithmPicker } from "./AlgorithmPicker";
+import { Basics } from "./Basics";
+import { changesOf, FOUNDATION, omit, pick, withValue } from "./draft";
+import { EnvStep } from "./EnvStep";
+import { Fold } from "./Fold";
+import classes from "./launch.module.css";
+import { Summary } from "./Summary";
+import { useLaunchForm } from "./useLaunchForm";
+
+function Step({ number, title, children }: { number: number; title: string; children: ReactNode }) {
+  return (
+    <Stack component="section" gap="sm" aria-label={title}>
+      <Title order={2} className={classes.step}>
+        <span>{number}</span>
+        {title}
+      </Title>
+      {children}
+    </Stack>
+  );
+}
+
+function Steps({ initialChanges }: { initialChanges: Settings }) {
+  const form = useLaunchForm(initialChanges);
+  const [browsing, setBrowsing] = useState(false);
+  const choosingEnv = browsing || !form.env;
+  return (
+    <div className={classes.layout} data-wide={choosingEnv || undefined}>
+      <Stack gap={30} miw={0}>
+        <Step number={1} title="Environment">
+          <EnvStep form={form} browsing={choosingEnv} setBrowsing={setBrowsing} />
+        </Step>
+        {!choosingEnv && (
+          <Step number={2} title="Algorithm">
+            <AlgorithmPicker form={form} />
+          </Step>
+        )}
+        {!choosingEnv && (
+          <Step number={3} title="Settings">
+            {form.algorithm ? (
+              <Basics form={form} />
+            ) : (
+              <Text size="sm" c="dimmed">
+                Choose an algorithm first.
+              </Text>
+            )}
+            <Fold form={form} />
+          </Step>
+        )}
+      </Stack>
+      {!choosingEnv && <Summary form={form} />}
+    </div>
+  );
+}
+
+/** A run as a selection and the fewest changes that repeat it. */
+async function draftOf(id: string) {
+  const { spec, tags } = await queryClient.fetchQuery(runQuery(id));
+  const selection = { env: spec.env, algorithm: spec.algorithm, preset: spec.preset };
+  const changesTo = async (request: Settings) =>
+    changesOf(spec, (await queryClient.fetchQuery(planQuery({ ...selection, ...request }))).spec);
+  const changes = await changesTo({})
+    .then((all) => pick(all, FOUNDATION))
+    .then(async (foundation) => ({ ...foundation, ...(await changesTo(foundation)) }))
+    // If the selection cannot be planned by itself, all of the spec counts as changed.
+    .catch(() => omit(spec, Object.keys(selection)));
+  return { selection, changes: withValue(changes, "tags", tags.length ? tags : undefined) };
+}
+
+export function LaunchPage() {
+  useDocumentTitle("New run · Gymdeck");
+  const [query, change] = useUrlState();
+  const [from] = useState(query.get("from"));
+  const [start, setStart] = useState<{ changes: Settings; error?: Error } | undefined>(
+    from ? undefined : { changes: {} },
+  );
+  const select = useEffectEvent(change);
+
+  useEffect(() => {
+    if (!from) return;
+    draftOf(from).then(
+      ({ selection, changes }) => {
+        select(selection);
+        setStart({ changes });
+      },
+      (error) => setStart({ changes: {}, error }),
+    );
+  }, [from]);
+
+  return (
+    <Stack gap="lg">
+      <Title>New run</Title>
+      <BrokenSources />
+      {start?.error && (
+        <Failure title="The run to copy could not be read" message={start.error.message} />
+      )}
+      {start ? <Steps initialChanges={start.changes} /> : <Skeleton h={400} radius={12} />}
+    </Stack>
+  );
+}

@@ -1,0 +1,56 @@
+import { Alert, Button, Stack, Text } from "@mantine/core";
+import { IconPlayerPlayFilled } from "@tabler/icons-react";
+import { useNavigate } from "react-router";
+import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
+import { budgetInWords } from "../runs/budget";
+import { Failure } from "../ui/Failure";
+import { measure } from "../ui/format";
+import { Caption, Panel } from "../ui/Panel";
+import { Commands } from "./Commands";
+import classes from "./launch.module.css";
+import type { LaunchForm } from "./useLaunchForm";
+
+export function Summary({ form }: { form: LaunchForm }) {
+  const { env, algorithm, plan, request, launch, error } = form;
+  const navigate = useNavigate();
+  const titleOf = useAlgorithmTitle();
+  const spec = error ? undefined : plan?.spec;
+  const start = () => launch.mutate(request, { onSuccess: (run) => navigate(`/runs/${run.id}`) });
+  return (
+    <Panel className={classes.summary} role="complementary" aria-label="Summary">
+      <Stack gap="md">
+        <Stack gap={2}>
+          <Caption>Your run</Caption>
+          <Text fw={600} size="lg" lh={1.3} style={{ overflowWrap: "anywhere" }}>
+            {algorithm ? `${titleOf(algorithm)} on ${env}` : env}
+          </Text>
+          <Text size="sm" c="dimmed" mih="1lh">
+            {!algorithm && "Choose an algorithm to go on."}
+            {spec && `Trains for ${budgetInWords(spec)}`}
+            {spec &&
+              (spec.goal && spec.stop_when_solved
+                ? `, or until it reaches ${measure(spec.goal.value)}.`
+                : ".")}
+          </Text>
+        </Stack>
+        {spec &&
+          plan?.notes.map((note) => (
+            <Alert key={note} color="yellow" p="xs">
+              {note}
+            </Alert>
+          ))}
+        {error && <Failure message={error.message} />}
+        <Button
+          size="md"
+          leftSection={<IconPlayerPlayFilled size={15} />}
+          disabled={!algorithm}
+          loading={launch.isPending}
+          onClick={start}
+        >
+          Launch
+        </Button>
+        {algorithm && <Commands request={request} />}
+      </Stack>
+    </Panel>
+  );
+}

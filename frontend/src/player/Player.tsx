@@ -1,0 +1,77 @@
+import { Group, SegmentedControl, Text, Title } from "@mantine/core";
+import { useDidUpdate } from "@mantine/hooks";
+import { useState } from "react";
+import { isActive } from "../api/runs";
+import type { Run } from "../api/types";
+import { urls } from "../api/urls";
+import { count, measure } from "../ui/format";
+import { Lamp } from "../ui/Lamp";
+import { Panel } from "../ui/Panel";
+import { Controls } from "./Controls";
+import classes from "./player.module.css";
+import { Screen } from "./Screen";
+import { type PlayChoice, usePlayChoice } from "./usePlayChoice";
+import { usePlayer } from "./usePlayer";
+
+function PolicySwitch({ choice: { available, snapshot, setSnapshot } }: { choice: PlayChoice }) {
+  const policies = [
+    ...(available.live ? [{ value: "live", label: "Live" }] : []),
+    { value: "best", label: "Best", disabled: !available.best },
+    { value: "latest", label: "Latest", disabled: !available.latest },
+    ...(snapshot && !(snapshot in available) ? [{ value: snapshot, label: `#${snapshot}` }] : []),
+  ];
+  return (
+    <SegmentedControl
+      size="xs"
+      aria-label="Policy"
+      data={policies}
+      value={snapshot ?? ""}
+      onChange={setSnapshot}
+    />
+  );
+}
+
+export function Player({ run }: { run: Run }) {
+  const choice = usePlayChoice(run);
+  const { snapshot, seed } = choice;
+  const [paused, setPaused] = useState(false);
+  const [speed, setSpeed] = useState(1);
+  const url = snapshot && urls.player(run.id, snapshot, seed);
+  const player = usePlayer(url, { paused, speed });
+  const frame = player.frames.at(-1);
+  useDidUpdate(() => setPaused(false), [url]);
+  const idle = isActive(run) ? "The video begins when training does." : "This run saved no policy.";
+
+  return (
+    <Panel className={classes.player} role="region" aria-label="Player">
+      <Group h={50} px="md" gap="xs" wrap="nowrap">
+        {snapshot === "live" && <Lamp color="red" pulse />}
+        <Title order={2} size="h3">
+          Agent
+        </Title>
+        <Text size="xs" c="dimmed" flex={1} truncate>
+          {frame && `after ${count(frame.policy_step)} steps`}
+        </Text>
+        <PolicySwitch choice={choice} />
+      </Group>
+      <Screen player={player} idle={url ? undefined : idle} />
+      <Controls {...{ run, choice, frame, paused, setPaused, speed, setSpeed }}>
+        {frame && (
+          <div className={classes.readout}>
+            <span>
+              Step <b>{count(frame.step)}</b>
+            </span>
+            <span>
+              Return <b>{measure(frame.total_reward)}</b>
+            </span>
+            {player.ending && (
+              <span title="The return of the last episode that was played to its end">
+                Last <b>{measure(player.ending.total_reward)}</b>
+              </span>
+            )}
+          </div>
+        )}
+      </Controls>
+    </Panel>
+  );
+}

@@ -1,0 +1,30 @@
+import type { Run } from "../api/types";
+import { readNumber } from "../ui/notations";
+import { useUrlState } from "../ui/useUrlState";
+
+const LARGEST_SEED = 2 ** 32 - 1;
+
+export const isSeed = (value: unknown): value is number =>
+  typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= LARGEST_SEED;
+
+/** Which policy plays, and from which seed. Unless the address says otherwise: live, then best. */
+export function usePlayChoice(run: Run) {
+  const [query, change] = useUrlState();
+  const available = {
+    live: run.status === "running",
+    best: run.best_snapshot !== null,
+    latest: run.latest_snapshot !== null,
+  };
+  const names = Object.entries(available).flatMap(([name, exists]) => (exists ? [name] : []));
+  const wanted = query.get("snapshot") ?? "";
+  const seed = readNumber(query.get("seed") ?? "");
+  return {
+    available,
+    snapshot: names.includes(wanted) || /^\d+$/.test(wanted) ? wanted : names[0],
+    seed: isSeed(seed) ? seed : undefined,
+    setSnapshot: (snapshot: string) => change({ snapshot }),
+    setSeed: (value: number | undefined) => change({ seed: value?.toString() }),
+  };
+}
+
+export type PlayChoice = ReturnType<typeof usePlayChoice>;

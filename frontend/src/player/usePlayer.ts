@@ -1,0 +1,90 @@
+import { useDocumentVisibility } from "@mantine/hooks";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { openSocket } from "../api/socket";
+import type { Frame, PlayerCommand, PlayerError, PlayerEvent } from "../api/types";
+
+const TRACE_STEPS = 120;
+
+export interface Playback {
+  /** The newest frames of the current episode, oldest first. */
+  frames: Frame[];
+  /** The last frame of the last episode that was seen to end. */
+  ending?: Frame;
+  error?: PlayerError;
+}
+
+function advance({ frames, ending }: Playback, frame: Frame): Playback {
+  const sameEpisode = frame.step > (frames.at(-1)?.step ?? Infinity);
+  return {
+    frames: sameEpisode ? [...frames.slice(1 - TRACE_STEPS), frame] : [frame],
+    ending: frame.ended ? frame : ending,
+  };
+}
+
+function draw(canvas: HTMLCanvasElement, picture: ImageBitmap) {
+  if (canvas.width !== picture.width) canvas.width = picture.width;
+  if (canvas.height !== picture.height) canvas.height = picture.height;
+  canvas.getContext("2d")?.drawImage(picture, 0, 0);
+}
+
+/** Plays the stream at `url` onto a canvas while the tab is visible. */
+export function usePlayer(url: string | undefined, { paused = false, speed = 1 } = {}) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const send = useRef<(command: PlayerCommand) => void>(null);
+  const [playback, setPlayback] = useState<Playback>({ frames: [] });
+  const [attempt, setAttempt] = useState(0);
+  const visible = useDocumentVisibility() === "visible";
+
+  // Any control leaves the shared live stream, so none is sent until one is needed.
+  const restoreControls = useEffectEvent(() => {
+    if (paused || speed !== 1) send.current?.({ type: "control", paused, speed });
+  });
+
+  useEffect(() => {
+    if (!url || !visible) return;
+    const socket = openSocket(url);
+    let closed = false;
+    let announced: Frame;
+    const command = (message: PlayerCommand) => socket.send(JSON.stringify(message));
+    function show(frame: Frame) {
+      setPlayback((before) => advance(before, frame));
+      command({ type: "shown" });
+    }
+    send.current = command;
+    setPlayback(({ frames }) => ({ frames }));
+    socket.onopen = () => restoreControls();
+    socket.onmessage = async ({ data }: MessageEvent<string | Blob>) => {
+      if (typeof data !== "string") {
+        const frame = announced;
+        const picture = await createImageBitmap(data);
+        if (!closed) {
+          if (canvas.current) draw(canvas.current, picture);
+          show(frame);
+        }
+        return picture.close();
+      }
+      const event: PlayerEvent = JSON.parse(data);
+      if (event.type === "error") {
+        setPlayback({ frames: [], error: event });
+        socket.close();
+      } else if (event.image) announced = event;
+      else show(event);
+    };
+    return () => {
+      closed = true;
+      send.current = null;
+      socket.close();
+    };
+  }, [url, visible, attempt]);
+
+  const sent = useRef({ paused, speed });
+  useEffect(() => {
+    if (sent.current.paused === paused && sent.current.speed === speed) return;
+    sent.current = { paused, speed };
+    send.current?.({ type: "control", paused, speed });
+  }, [paused, speed]);
+
+  return { canvas, ...playback, retry: () => setAttempt(attempt + 1) };
+}
+
+export type PlayerState = ReturnType<typeof usePlayer>;

@@ -1,0 +1,149 @@
+import { ActionIcon, Button, Group, Menu, Stack, Text, Title } from "@mantine/core";
+import {
+  IconAdjustments,
+  IconDice5,
+  IconDots,
+  IconFileSpreadsheet,
+  IconPencil,
+  IconPlayerPlay,
+  IconPlayerStop,
+  IconRepeat,
+  IconTrash,
+} from "@tabler/icons-react";
+import { Link, useNavigate } from "react-router";
+import { isActive, useLaunch, useResumeRuns, useStopRuns } from "../api/runs";
+import { NO_PRESET, type Run } from "../api/types";
+import { urls } from "../api/urls";
+import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
+import { dialogs, needsBudget } from "../runs/dialogs";
+import { Tags } from "../runs/Tags";
+import { Pace } from "./Pace";
+
+function StopOrResume({ run }: { run: Run }) {
+  const stop = useStopRuns();
+  const resume = useResumeRuns();
+  if (isActive(run)) {
+    return (
+      <Button
+        variant="default"
+        leftSection={<IconPlayerStop size={16} />}
+        loading={stop.isPending}
+        onClick={() => stop.mutate([run])}
+      >
+        Stop
+      </Button>
+    );
+  }
+  const asksFirst = needsBudget(run) || run.changed_sources.length > 0;
+  return (
+    <Button
+      variant={needsBudget(run) ? "default" : "filled"}
+      leftSection={<IconPlayerPlay size={16} />}
+      loading={resume.isPending}
+      onClick={() => (asksFirst ? dialogs.resume(run) : resume.mutate([run]))}
+    >
+      {needsBudget(run) ? "Extend" : "Resume"}
+    </Button>
+  );
+}
+
+function RunAgain({ run }: { run: Run }) {
+  const launch = useLaunch();
+  const navigate = useNavigate();
+  const again = (seed: number | null) =>
+    launch.mutate(
+      { ...run.spec, seed, tags: run.tags },
+      { onSuccess: ({ id }) => navigate(`/runs/${id}`) },
+    );
+  return (
+    <Menu>
+      <Menu.Target>
+        <Button variant="default" leftSection={<IconRepeat size={16} />} loading={launch.isPending}>
+          Run again
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Item leftSection={<IconDice5 size={16} />} onClick={() => again(null)}>
+          With a new seed
+        </Menu.Item>
+        <Menu.Item leftSection={<IconRepeat size={16} />} onClick={() => again(run.spec.seed)}>
+          With the same seed
+        </Menu.Item>
+        <Menu.Item
+          leftSection={<IconAdjustments size={16} />}
+          component={Link}
+          to={`/launch?from=${run.id}`}
+        >
+          With changes…
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+function More({ run }: { run: Run }) {
+  const navigate = useNavigate();
+  return (
+    <Menu>
+      <Menu.Target>
+        <ActionIcon variant="default" size={36} aria-label="More actions">
+          <IconDots size={18} />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Item
+          leftSection={<IconFileSpreadsheet size={16} />}
+          component="a"
+          href={urls.episodes(run.id)}
+          download
+        >
+          Download episodes (CSV)
+        </Menu.Item>
+        <Menu.Item
+          color="red"
+          leftSection={<IconTrash size={16} />}
+          onClick={() => dialogs.delete([run], () => navigate("/", { replace: true }))}
+        >
+          Delete…
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+export function Header({ run }: { run: Run }) {
+  const { env, algorithm, preset, seed } = run.spec;
+  const titleOf = useAlgorithmTitle();
+  return (
+    <Group justify="space-between" gap="sm">
+      <Stack gap={0} flex="1 1 320px" miw={0}>
+        <Group gap={6} wrap="nowrap">
+          <Title lineClamp={2} style={{ overflowWrap: "anywhere" }}>
+            {run.name}
+          </Title>
+          <ActionIcon
+            variant="subtle"
+            color="gray"
+            aria-label="Rename and tag"
+            onClick={() => dialogs.label(run)}
+          >
+            <IconPencil size={16} />
+          </ActionIcon>
+        </Group>
+        <Group gap={6}>
+          <Text size="sm" c="dimmed" mr={4}>
+            {env} · {titleOf(algorithm)} ·{" "}
+            {preset === NO_PRESET ? "default parameters" : `preset ${preset}`} · seed {seed}
+          </Text>
+          <Tags tags={run.tags} />
+        </Group>
+      </Stack>
+      <Group gap="xs">
+        {isActive(run) && <Pace run={run} />}
+        <StopOrResume run={run} />
+        <RunAgain run={run} />
+        <More run={run} />
+      </Group>
+    </Group>
+  );
+}

@@ -1,0 +1,82 @@
+import { Button, Center, Group, Loader, SegmentedControl, Text, Title } from "@mantine/core";
+import { IconChartLine, IconZoomReset } from "@tabler/icons-react";
+import { Suspense, useMemo } from "react";
+import { useLog, useSeries } from "../api/results";
+import { isActive } from "../api/runs";
+import { EVALUATION, RETURN, type Run } from "../api/types";
+import { learningFigure, meanLabel } from "../charts/figures";
+import { Plot } from "../charts/Plot";
+import { AXES, useChartView } from "../charts/useChartView";
+import { Blank, LoadFailure } from "../ui/Blank";
+import { Panel } from "../ui/Panel";
+import classes from "./run.module.css";
+
+const loading = <Loader size="sm" color="gray" aria-label="Loading the chart" />;
+
+export function LearningCurve({ run }: { run: Run }) {
+  const { view, seriesQuery, setAxis, setRange } = useChartView();
+  const query = useSeries(run.id, { ...seriesQuery, key: RETURN, points: 1000 });
+  const evaluations = useSeries(run.id, { ...seriesQuery, key: EVALUATION, window: 1 }).data;
+  const log = useLog(run.id).data;
+  const returns = query.data;
+  const { solved } = run;
+  const goal = run.spec.goal?.value;
+  const figure = useMemo(() => {
+    if (!returns || !(returns.count || evaluations?.count)) return undefined;
+    const marks = log?.filter((line) => line.kind === "mark") ?? [];
+    return learningFigure({ returns, evaluations, goal, solved, marks }, view);
+  }, [returns, evaluations, goal, solved, log, view]);
+
+  return (
+    <Panel className={classes.curve} role="region" aria-label="Learning curve">
+      <Group h={50} px="md" gap="xs" wrap="nowrap">
+        <Title order={2} size="h3" flex={1}>
+          Return
+        </Title>
+        <SegmentedControl
+          size="xs"
+          aria-label="Horizontal axis"
+          data={AXES}
+          value={view.axis}
+          onChange={setAxis}
+        />
+      </Group>
+      <Center className={classes.plot}>
+        {figure ? (
+          <Suspense fallback={loading}>
+            <Plot figure={figure} label="Return over training" onZoom={setRange} />
+          </Suspense>
+        ) : returns ? (
+          <Blank
+            icon={IconChartLine}
+            title={isActive(run) ? "Waiting for the first episode" : "No episode was finished"}
+          />
+        ) : query.error ? (
+          <LoadFailure query={query} />
+        ) : (
+          loading
+        )}
+      </Center>
+      <div className={classes.legend}>
+        <span data-series="raw">Episode</span>
+        {returns && <span data-series="mean">{meanLabel(returns)}</span>}
+        <span data-series="evaluation">Evaluation</span>
+        {view.range ? (
+          <Button
+            size="compact-xs"
+            variant="light"
+            ml="auto"
+            leftSection={<IconZoomReset size={14} />}
+            onClick={() => setRange(undefined)}
+          >
+            Reset zoom
+          </Button>
+        ) : (
+          <Text inherit ml="auto" visibleFrom="md">
+            Drag to zoom
+          </Text>
+        )}
+      </div>
+    </Panel>
+  );
+}

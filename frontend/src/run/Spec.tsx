@@ -1,0 +1,63 @@
+import { Stack, Text, Title } from "@mantine/core";
+import type { Run, Settings } from "../api/types";
+import { Commands } from "../launch/Commands";
+import { Panel } from "../ui/Panel";
+import classes from "./run.module.css";
+
+/** JSON on one line, with spaces at which it can wrap. */
+const write = (value: unknown) =>
+  typeof value === "string"
+    ? value
+    : JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
+
+function Listing({ title, values }: { title: string; values: Settings }) {
+  return (
+    <Panel p="md">
+      <Title order={3} mb="xs">
+        {title}
+      </Title>
+      <dl className={classes.listing}>
+        {Object.entries(values).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{write(value)}</dd>
+          </div>
+        ))}
+      </dl>
+    </Panel>
+  );
+}
+
+export function Spec({ run }: { run: Run }) {
+  const { params, ...rest } = run.spec;
+  return (
+    <div className={classes.metrics}>
+      <Listing title="Run" values={rest} />
+      <Listing title="Parameters" values={params} />
+      <Panel p="md">
+        <Stack gap="xs">
+          <Title order={3}>Repeat it from code</Title>
+          <Commands request={run.spec} />
+        </Stack>
+      </Panel>
+    </div>
+  );
+}
+
+export function Versions({ run: { versions, sources } }: { run: Run }) {
+  if (!Object.keys(versions).length) {
+    return (
+      <Text size="sm" c="dimmed">
+        Versions are recorded when training starts.
+      </Text>
+    );
+  }
+  return (
+    <div className={classes.metrics}>
+      <Listing title="Trained with" values={versions} />
+      {Object.keys(sources).length > 0 && (
+        <Listing title="Imported files, by SHA-256" values={sources} />
+      )}
+    </div>
+  );
+}

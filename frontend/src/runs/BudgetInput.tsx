@@ -1,0 +1,31 @@
+import { NativeSelect, type TextInputProps } from "@mantine/core";
+import { ValueInput } from "../ui/ValueInput";
+import type { Unit } from "./budget";
+
+interface Props extends Omit<TextInputProps, "value" | "onChange"> {
+  value: unknown;
+  unit: Unit;
+  onChange: (value: unknown, unit: Unit) => void;
+}
+
+export function BudgetInput({ unit, onChange, ...props }: Props) {
+  const units = (
+    <NativeSelect
+      aria-label="Unit"
+      data={["steps", "episodes"]}
+      value={unit}
+      onChange={(event) => onChange(undefined, event.target.value as Unit)}
+      w={108}
+      mr={-2}
+      styles={{ input: { borderStartStartRadius: 0, borderEndStartRadius: 0 } }}
+    />
+  );
+  return (
+    <ValueInput
+      {...props}
+      onChange={(value) => onChange(value, unit)}
+      rightSection={units}
+      rightSectionWidth={106}
+    />
+  );
+}

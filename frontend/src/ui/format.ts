@@ -1,0 +1,34 @@
+const LOCALE = "en-US";
+export const ABSENT = "–";
+
+export const count = (value: number) => Math.round(value).toLocaleString(LOCALE);
+
+export const counted = (value: number, noun: string) =>
+  `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** A measured value, with the digits that its size calls for. */
+export function measure(value: number | null | undefined) {
+  if (value == null) return ABSENT;
+  const size = Math.abs(value);
+  if (size === 0) return "0";
+  if (size < 0.001 || size >= 1e9) return value.toExponential(2);
+  if (size < 1) return value.toLocaleString(LOCALE, { maximumSignificantDigits: 3 });
+  return value.toLocaleString(LOCALE, { maximumFractionDigits: size < 100 ? 2 : 1 });
+}
+
+export function duration(seconds: number) {
+  if (seconds < 9.95) return `${seconds.toFixed(1)} s`;
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${whole} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  const minutes = Math.round(whole / 60);
+  return `${count(Math.floor(minutes / 60))} h ${minutes % 60} min`;
+}
+
+export const dateAndTime = (moment: string) =>
+  new Date(moment).toLocaleString(undefined, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
