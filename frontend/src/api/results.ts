@@ -7,15 +7,12 @@ import { ofRun } from "./runs";
 import type { paths } from "./schema.gen";
 import type { EvaluationRequest } from "./types";
 
-export type SeriesQuery = NonNullable<
-  paths["/api/runs/{run_id}/series"]["get"]["parameters"]["query"]
->;
+export type SeriesQuery = NonNullable<paths["/api/runs/{id}/series"]["get"]["parameters"]["query"]>;
 
 export const useSeries = (id: string, query: SeriesQuery, refetchInterval?: number) =>
   useQuery({
     queryKey: ["results", id, "series", query.key, query.x, query],
-    queryFn: () =>
-      answer(api.GET("/api/runs/{run_id}/series", { params: { ...ofRun(id), query } })),
+    queryFn: () => answer(api.GET("/api/runs/{id}/series", { params: { ...ofRun(id), query } })),
     // While a zoom loads, the coarser points stand in; those of another axis would be wrong.
     placeholderData: (previous, old) => (old?.queryKey[4] === query.x ? previous : undefined),
     refetchInterval,
@@ -25,25 +22,25 @@ export const useSeries = (id: string, query: SeriesQuery, refetchInterval?: numb
 export const useKeys = (id: string) =>
   useQuery({
     queryKey: ["results", id, "keys"],
-    queryFn: () => answer(api.GET("/api/runs/{run_id}/keys", { params: ofRun(id) })),
+    queryFn: () => answer(api.GET("/api/runs/{id}/keys", { params: ofRun(id) })),
   });
 
 export const useSnapshots = (id: string) =>
   useQuery({
     queryKey: ["results", id, "snapshots"],
-    queryFn: () => answer(api.GET("/api/runs/{run_id}/snapshots", { params: ofRun(id) })),
+    queryFn: () => answer(api.GET("/api/runs/{id}/snapshots", { params: ofRun(id) })),
   });
 
 export const useLog = (id: string) =>
   useQuery({
     queryKey: ["results", id, "log"],
-    queryFn: () => answer(api.GET("/api/runs/{run_id}/log", { params: ofRun(id) })),
+    queryFn: () => answer(api.GET("/api/runs/{id}/log", { params: ofRun(id) })),
   });
 
 export const useEvaluate = (id: string) =>
   useMutation({
     mutationFn: (body: EvaluationRequest) =>
-      answer(api.POST("/api/runs/{run_id}/evaluate", { params: ofRun(id), body })),
+      answer(api.POST("/api/runs/{id}/evaluate", { params: ofRun(id), body })),
     meta: SHOWS_OWN_ERROR,
   });
 
@@ -51,7 +48,7 @@ export const useVideo = (id: string) =>
   useMutation({
     mutationFn: (query: { snapshot: string; seed?: number }) =>
       answer(
-        api.GET("/api/runs/{run_id}/video.mp4", {
+        api.GET("/api/runs/{id}/video.mp4", {
           params: { ...ofRun(id), query },
           parseAs: "blob",
         }),

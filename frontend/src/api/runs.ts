@@ -7,7 +7,7 @@ import type { ResumeRequest, Run, RunRequest, RunUpdate } from "./types";
 export type RunFilter = NonNullable<paths["/api/runs"]["get"]["parameters"]["query"]>;
 
 export const isActive = (run: Run) => run.status === "running" || run.status === "queued";
-export const ofRun = (id: string) => ({ path: { run_id: id } });
+export const ofRun = (id: string) => ({ path: { id } });
 
 export const useRuns = (query: RunFilter) =>
   useQuery({
@@ -20,7 +20,7 @@ export const useRuns = (query: RunFilter) =>
 export const runQuery = (id: string) =>
   queryOptions({
     queryKey: ["run", id],
-    queryFn: () => answer(api.GET("/api/runs/{run_id}", { params: ofRun(id) })),
+    queryFn: () => answer(api.GET("/api/runs/{id}", { params: ofRun(id) })),
   });
 
 /** The socket is the fast path. Polling notices what no event tells, such as a stall. */
@@ -58,10 +58,10 @@ async function forEach(runs: Run[], act: (run: Run) => Promise<unknown>) {
 }
 
 const update = (id: string, body: RunUpdate) =>
-  answer(api.PATCH("/api/runs/{run_id}", { params: ofRun(id), body }));
+  answer(api.PATCH("/api/runs/{id}", { params: ofRun(id), body }));
 
 const resume = (id: string, body: ResumeRequest) =>
-  answer(api.POST("/api/runs/{run_id}/resume", { params: ofRun(id), body }));
+  answer(api.POST("/api/runs/{id}/resume", { params: ofRun(id), body }));
 
 export const useUpdateRun = (id: string) =>
   useMutation({
@@ -86,9 +86,7 @@ export const useResumeRuns = () =>
 export const useStopRuns = () =>
   useMutation({
     mutationFn: (runs: Run[]) =>
-      forEach(runs, (run) =>
-        answer(api.POST("/api/runs/{run_id}/stop", { params: ofRun(run.id) })),
-      ),
+      forEach(runs, (run) => answer(api.POST("/api/runs/{id}/stop", { params: ofRun(run.id) }))),
     onSettled: refreshRuns,
   });
 
@@ -103,7 +101,7 @@ export const useAddTags = (runs: Run[]) =>
 export const useDeleteRuns = () =>
   useMutation({
     mutationFn: (runs: Run[]) =>
-      forEach(runs, (run) => answer(api.DELETE("/api/runs/{run_id}", { params: ofRun(run.id) }))),
+      forEach(runs, (run) => answer(api.DELETE("/api/runs/{id}", { params: ofRun(run.id) }))),
     onSettled: refreshLists,
     meta: SHOWS_OWN_ERROR,
   });

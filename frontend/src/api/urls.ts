@@ -18,7 +18,7 @@ const run = (id: string) => `/runs/${encodeURIComponent(id)}`;
 
 export const urls = {
   logo: () => address("/favicon.svg"),
-  apiDocs: () => address("/docs"),
+  apiDocs: () => address("/api/docs"),
   episodes: (id: string) => address(`/api${run(id)}/episodes.csv`),
   snapshot: (id: string, snapshot: string) => address(`/api${run(id)}/snapshots/${snapshot}`),
   updates: (id: string) => socket(`/ws${run(id)}`, { after: "latest" }),

@@ -16,7 +16,7 @@ export interface View {
 export const asText = (text: string) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-const UNITS = { step: "steps", episode: "episodes", seconds: "s" };
+const UNITS = { step: " steps", episode: " episodes", seconds: "" };
 
 function layoutOf({ axis, range, palette }: View): Partial<Layout> {
   const scale = {
@@ -44,11 +44,12 @@ function layoutOf({ axis, range, palette }: View): Partial<Layout> {
       nticks: 8,
       ticksuffix: axis === "seconds" ? " s" : "",
       hoverformat: axis === "seconds" ? ",.1f" : ",d",
-      unifiedhovertitle: { text: axis === "seconds" ? "%{x}" : `%{x} ${UNITS[axis]}` },
+      // Plotly's type definitions lack this attribute.
+      ...{ unifiedhovertitle: { text: `%{x}${UNITS[axis]}` } },
       spikecolor: palette.muted,
       spikethickness: -2,
       spikedash: "solid",
-    } as Layout["xaxis"],
+    },
     yaxis: { ...scale, fixedrange: true, nticks: 7, hoverformat: ",.5~r" },
   };
 }

@@ -51,7 +51,7 @@ function Tile({ run }: { run: Run }) {
 }
 
 export function LiveTiles() {
-  const page = useRuns({ status: "running", limit: MOST_TILES }).data;
+  const page = useRuns({ status: ["running"], limit: MOST_TILES }).data;
   if (!page?.total) return null;
   return (
     <Stack component="section" gap={8} aria-label="Training now">

@@ -2,6 +2,7 @@ import { Anchor, Checkbox, Group, Progress, Table, Text, UnstyledButton } from "
 import { IconArrowDown, IconArrowUp, IconCircleCheckFilled } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
+import type { RunFilter } from "../api/runs";
 import type { Run } from "../api/types";
 import { StatusBadge } from "../runs/StatusBadge";
 import { Tags } from "../runs/Tags";
@@ -11,7 +12,7 @@ import type { RunFilterState } from "./useRunFilter";
 
 interface Column {
   title: string;
-  sort: string;
+  sort?: RunFilter["sort"];
   /** Numbers stand on the right, and sort from the largest down. */
   numeric?: boolean;
   from?: "sm" | "md" | "lg";
@@ -78,7 +79,6 @@ const COLUMNS: Column[] = [
   },
   {
     title: "Recent return",
-    sort: "recent_return",
     numeric: true,
     from: "sm",
     cell: (run) => measure(run.recent_return),
@@ -95,6 +95,13 @@ const COLUMNS: Column[] = [
 
 function Heading({ column, filter }: { column: Column; filter: RunFilterState }) {
   const { title, sort, numeric, from } = column;
+  if (!sort) {
+    return (
+      <Table.Th visibleFrom={from} ta="right">
+        <span className={classes.heading}>{title}</span>
+      </Table.Th>
+    );
+  }
   const order = { [sort]: "ascending" as const, [`-${sort}`]: "descending" as const }[filter.sort];
   const descend = order ? order === "ascending" : numeric;
   const Arrow = order === "ascending" ? IconArrowUp : IconArrowDown;
@@ -142,7 +149,7 @@ export function RunTable({ runs, filter, selection, setSelection }: Props) {
               />
             </Table.Th>
             {COLUMNS.map((column) => (
-              <Heading key={column.sort} column={column} filter={filter} />
+              <Heading key={column.title} column={column} filter={filter} />
             ))}
           </Table.Tr>
         </Table.Thead>
@@ -158,8 +165,8 @@ export function RunTable({ runs, filter, selection, setSelection }: Props) {
                   onChange={() => toggle(run.id)}
                 />
               </Table.Td>
-              {COLUMNS.map(({ sort, from, numeric, cell }) => (
-                <Table.Td key={sort} visibleFrom={from} ta={numeric ? "right" : "left"}>
+              {COLUMNS.map(({ title, from, numeric, cell }) => (
+                <Table.Td key={title} visibleFrom={from} ta={numeric ? "right" : "left"}>
                   {cell(run, filter)}
                 </Table.Td>
               ))}

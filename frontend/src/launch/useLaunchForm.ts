@@ -75,7 +75,7 @@ export function useLaunchForm(initialChanges: Settings) {
     chooseEnv(id: string) {
       if (id === env) return;
       setChanges(pick(changes, OF_ANY_ENVIRONMENT));
-      change({ env: id, algorithm: null, preset: null, from: null });
+      change({ env: id, algorithm: null, preset: null, from: null }, { replace: Boolean(env) });
     },
     chooseAlgorithm(id: string, withPreset?: string) {
       if (id === algorithm) return;
