@@ -14,12 +14,10 @@ from gymdeck import lifetime, limits
 from gymdeck_backend.app import create_app
 from gymdeck_backend.settings import Settings
 
-CANNOT_START = 3
-
 
 def _refuse(reason: str) -> NoReturn:
     print(reason, file=sys.stderr)
-    sys.exit(CANNOT_START)
+    sys.exit(lifetime.REFUSED_EXIT)
 
 
 def _lock(settings: Settings) -> FileLock:
@@ -47,22 +45,26 @@ def _listen(settings: Settings) -> socket.socket:
     return listener
 
 
+def create_server(settings: Settings) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(settings),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws_max_size=limits.SOCKET_MESSAGE_BYTES,
+        ws_per_message_deflate=False,
+        # A job inside a long native call cannot answer a ping, and is not dead for that.
+        ws_ping_timeout=None,
+        timeout_graceful_shutdown=1,
+    )
+    return uvicorn.Server(config)
+
+
 def main() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     settings = Settings.from_environment()
     with _lock(settings), _listen(settings) as listener:
-        config = uvicorn.Config(
-            create_app(settings),
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            ws_max_size=limits.SOCKET_MESSAGE_BYTES,
-            ws_per_message_deflate=False,
-            # A job inside a long native call cannot answer a ping, and is not dead for that.
-            ws_ping_timeout=None,
-            timeout_graceful_shutdown=1,
-        )
-        server = uvicorn.Server(config)
+        server = create_server(settings)
         lifetime.when_parent_asks(lambda: setattr(server, "should_exit", True))
         with suppress(KeyboardInterrupt):
             server.run([listener])

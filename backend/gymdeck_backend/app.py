@@ -40,7 +40,10 @@ class _Api(FastAPI):
                 ref_template="#/components/schemas/{model}",
                 mode="validation" if messages is PlayerCommand else "serialization",
             )
-            components["schemas"] = schema.pop("$defs") | components["schemas"] | {name: schema}
+            for part, definition in schema.pop("$defs").items():
+                if f"{part}-Output" not in components["schemas"]:
+                    components["schemas"].setdefault(part, definition)
+            components["schemas"][name] = schema
         return document
 
 

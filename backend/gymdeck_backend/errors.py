@@ -1,5 +1,7 @@
 """Why a request cannot be served. `Refused`, for a wrong request, is in `gymdeck.messages.base`."""
 
+from pathlib import Path
+
 
 class ApiError(Exception):
     status = 400
@@ -33,3 +35,6 @@ class Unavailable(ApiError):
 
 class StorageFailed(ApiError):
     status = 507
+
+    def __init__(self, folder: Path, reason: str) -> None:
+        super().__init__(f"Cannot write to {folder}: {reason}. If the disk is full, make room.")

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request
 from gymdeck import limits
 from gymdeck.messages.runs import ResumeRequest, Run, RunPage, RunUpdate, Status
 from gymdeck.messages.spec import Plan, RunRequest
+from gymdeck_backend.storage.runs import Selection
 from gymdeck_backend.web.context import Backend, while_connected
 
 router = APIRouter(prefix="/api", tags=["Runs"])
@@ -44,16 +45,8 @@ async def list_runs(
     limit: Annotated[int, Query(ge=0, le=limits.PAGE_RUNS)] = 100,
 ) -> RunPage:
     """Each word of `search` must occur in a run's name, id, environment, algorithm or tags."""
-    return await backend.runs.page(
-        search=search,
-        statuses=status or [],
-        env=env,
-        algorithm=algorithm,
-        tag=tag,
-        sort=sort,
-        offset=offset,
-        limit=limit,
-    )
+    selection = Selection(search, status or [], env, algorithm, tag, sort, offset, limit)
+    return await backend.runs.page(selection)
 
 
 @router.get("/runs/{id}")

@@ -1,0 +1,227 @@
+"""The running attempts: storing what their jobs send, and ending them when their jobs fail."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy.orm import Session
+
+from gymdeck.messages.jobs import (
+    DISMISSED,
+    AnyRecord,
+    Checkpointed,
+    Ended,
+    Failure,
+    FilePart,
+    Job,
+    Policy,
+    SnapshotTaken,
+    Train,
+    unpack,
+)
+from gymdeck_backend.concurrency import Background
+from gymdeck_backend.errors import StorageFailed
+from gymdeck_backend.fleet.jobs import FROM_JOB
+from gymdeck_backend.fleet.worker import Worker
+from gymdeck_backend.sockets import Socket
+from gymdeck_backend.storage import history, runs
+from gymdeck_backend.storage.store import Store
+from gymdeck_backend.storage.tables import RunRow
+from gymdeck_backend.training.attempt import TICK_SECONDS, Attempt
+from gymdeck_backend.training.queue import Queue
+
+logger = logging.getLogger(__name__)
+
+
+class Attempts:
+    """An attempt may write only while it is in here, and only under its run's lock."""
+
+    def __init__(self, store: Store, queue: Queue, background: Background) -> None:
+        self._store = store
+        self._queue = queue
+        self._background = background
+        self._attempts: dict[str, Attempt] = {}
+        self._watchers: Counter[str] = Counter()
+
+    async def load(self) -> None:
+        """The jobs of runs that were training may have outlived the last backend."""
+        for row in await self._store.database.read(lambda s: runs.with_status(s, "running")):
+            self._register(row)
+
+    def get(self, run: str) -> Attempt | None:
+        return self._attempts.get(run)
+
+    def adopt(self, worker: Worker) -> None:
+        """Takes up the wanted jobs that a worker brings along, and ends the others."""
+        for job in worker.jobs:
+            if attempt := self._of_job(job):
+                attempt.adopt(worker)
+            else:
+                worker.kill_if_lingering(job)
+
+    @contextmanager
+    def watching(self, run: str) -> Iterator[None]:
+        """Meanwhile the run's trainer sends its live policy."""
+        self._count_watchers(run, +1)
+        try:
+            yield
+        finally:
+            self._count_watchers(run, -1)
+
+    async def dispatch(self) -> None:
+        """Starts queued runs whenever slots are free."""
+        async for run, worker in self._queue.assignments(self._free_slots):
+            try:
+                async with self._store.lock(run):
+                    if run in self._queue:
+                        await self._begin(run, worker)
+            except StorageFailed as error:
+                await self._queue.hold(str(error))
+
+    def drop(self, attempt: Attempt) -> None:
+        """Call under the run's lock."""
+        del self._attempts[attempt.run]
+        attempt.dismiss()
+        self._queue.reconsider()
+        self._store.changes.announce(attempt.run)
+
+    async def store_failure(self, attempt: Attempt) -> None:
+        """Call under the run's lock."""
+        # Dropping the unfinished checkpoint often makes the room that the write needs.
+        stored = await self._store.row(attempt.run)
+        await asyncio.to_thread(self._store.files.remove_unused, stored)
+        await self._change(attempt, lambda _, row: history.end(row, "failed", attempt.failure))
+
+    async def serve(self, socket: Socket, job: str) -> None:
+        if not (attempt := self._of_job(job)):
+            await socket.accept()
+            await socket.close(DISMISSED)
+            return
+        attempt.socket = socket
+        await socket.accept()
+        sender = self._background.start(attempt.send_directives(socket))
+        try:
+            async for data in socket:
+                async with self._store.lock(attempt.run):
+                    if not attempt.over.is_set() and not attempt.failure:
+                        await self._receive(attempt, data)
+        finally:
+            sender.cancel()
+            if attempt.socket is socket:
+                attempt.socket = None
+
+    def _of_job(self, job: str) -> Attempt | None:
+        attempt = self.get(job.rpartition("-")[0])
+        return attempt if attempt and attempt.job == job else None
+
+    def _free_slots(self, worker: Worker) -> int:
+        return worker.slots - sum(each.worker is worker for each in self._attempts.values())
+
+    def _count_watchers(self, run: str, change: int) -> None:
+        self._watchers[run] += change
+        self._watchers = +self._watchers  # forgets the zeros
+        if attempt := self.get(run):
+            attempt.direct(watched=run in self._watchers)
+
+    def _register(self, row: RunRow) -> Attempt:
+        attempt = self._attempts[row.id] = Attempt(row, row.id in self._watchers)
+        self._background.start(self._supervise(attempt))
+        return attempt
+
+    async def _begin(self, run: str, worker: Worker) -> None:
+        row = await self._store.change(run, history.begin_attempt)
+        self._queue.remove(run)
+        attempt = self._register(row)
+        attempt.worker = worker
+        task = Train(run=run, attempt=row.attempt, spec=row.spec, checkpoint=row.checkpoint.files)
+        imports = worker.imports(row.env, [row.algorithm], row.spec.wrappers)
+        worker.start(Job(id=attempt.job, task=task, imports=imports), attempt.exited)
+        await asyncio.to_thread(self._store.files.remove_unused, row)
+
+    async def _receive(self, attempt: Attempt, data: bytes) -> None:
+        header, payload = unpack(data)
+        try:
+            message = FROM_JOB.validate_json(header)
+            if isinstance(message, Policy):
+                attempt.offer(message, payload)
+                self._store.changes.announce(attempt.run)
+            elif isinstance(message, Failure):
+                error, trace = message.message, message.traceback
+                await self._change(attempt, lambda _, row: history.end(row, "failed", error, trace))
+            elif isinstance(message, AnyRecord):
+                await self._record(attempt, message, payload)
+        except StorageFailed as error:
+            self._fail(attempt, f"{error} Then resume the run.")
+        except (ValueError, OverflowError) as error:
+            logger.exception("Run %s sent a record that cannot be stored", attempt.run)
+            self._fail(
+                attempt, f"The training process sent a record that cannot be stored: {error}"
+            )
+
+    async def _record(self, attempt: Attempt, record: AnyRecord, payload: bytes) -> None:
+        attempt.heard()
+        expected = attempt.directive.acknowledged + 1
+        if record.number > expected:
+            # A power cut has undone commits that a job on another machine no longer has.
+            await self._change(attempt, lambda s, row: history.crash(s, row, "Records were lost."))
+        if record.number != expected:
+            return
+        if isinstance(record, SnapshotTaken | FilePart | Checkpointed):
+            await asyncio.to_thread(self._write_files, attempt.run, record, payload)
+        is_milestone = isinstance(record, Checkpointed | Ended)
+        row = await self._store.change(
+            attempt.run, lambda s, row: history.apply(s, row, record, payload), durable=is_milestone
+        )
+        attempt.direct(acknowledged=record.number)
+        if isinstance(record, SnapshotTaken):
+            attempt.offer(Policy(step=record.snapshot.step), payload)
+        if is_milestone:
+            await self._settle(attempt, row)
+
+    def _write_files(self, run: str, record: AnyRecord, payload: bytes) -> None:
+        files = self._store.files
+        match record:
+            case SnapshotTaken():
+                files.write(files.snapshot(run, record.snapshot.id), payload)
+            case FilePart():
+                files.write_part(files.checkpoint(run, record.name), record.offset, payload)
+            case Checkpointed():
+                if missing := set(record.files) - files.checkpoint_names(run):
+                    raise ValueError(f"Its checkpoint lacks {', '.join(sorted(missing))}.")
+                files.flush_names(run)
+
+    async def _change(self, attempt: Attempt, work: Callable[[Session, RunRow], None]) -> None:
+        await self._settle(attempt, await self._store.change(attempt.run, work))
+
+    async def _settle(self, attempt: Attempt, row: RunRow) -> None:
+        if row.status == "queued":
+            self._queue.add(row)
+        if row.status != "running":
+            self.drop(attempt)
+        await asyncio.to_thread(self._store.files.remove_unused, row)
+
+    def _fail(self, attempt: Attempt, error: str) -> None:
+        """A full disk may not take even this news, so `_supervise` tries until it does."""
+        attempt.failure = error
+        attempt.dismiss()
+        self._store.changes.announce(attempt.run)
+
+    async def _supervise(self, attempt: Attempt) -> None:
+        while self.get(attempt.run) is attempt:
+            await asyncio.sleep(TICK_SECONDS)
+            # Under the lock, the time taken to store a record does not count as silence.
+            async with self._store.lock(attempt.run):
+                if self.get(attempt.run) is attempt:
+                    with suppress(StorageFailed):
+                        await self._inspect(attempt)
+
+    async def _inspect(self, attempt: Attempt) -> None:
+        was_stalled = attempt.stalled
+        if attempt.failure:
+            await self.store_failure(attempt)
+        elif cause := attempt.tick():
+            await self._change(attempt, lambda session, row: history.crash(session, row, cause))
+        elif attempt.stalled != was_stalled:
+            self._store.changes.announce(attempt.run)

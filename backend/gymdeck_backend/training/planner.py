@@ -1,0 +1,93 @@
+"""From what a person asked for to a complete spec."""
+
+from typing import Any
+
+from gymdeck.messages.base import Refused, look_up
+from gymdeck.messages.catalog import Catalog, PresetInfo
+from gymdeck.messages.jobs import Resolve
+from gymdeck.messages.spec import NO_PRESET, Plan, RunRequest
+from gymdeck_backend.errors import JobFailed
+from gymdeck_backend.fleet.jobs import Jobs, value_of
+from gymdeck_backend.fleet.worker import by_id
+from gymdeck_backend.fleet.workers import Fleet, usable_env
+
+RESOLVE_SECONDS = 120
+_MERGED_BY_KEY = ("params", "env_kwargs", "eval_env_kwargs", "evaluation")
+_BUDGET = {"steps", "episodes"}
+_THRESHOLDS = {"goal", "stop_after_streak"}
+
+
+class Planner:
+    def __init__(self, fleet: Fleet, jobs: Jobs) -> None:
+        self._fleet = fleet
+        self._jobs = jobs
+
+    async def plan(self, request: RunRequest) -> Plan:
+        fields = lay_over_preset(request, await self._fleet.runnable_catalog())
+        env, algorithm = fields["env"], fields["algorithm"]
+        worker = await self._fleet.worker_for(env, algorithm)
+        imports = worker.imports(env, [algorithm], fields.get("wrappers", []))
+        task = Resolve(request=fields)
+        try:
+            answer, _ = await self._jobs.ask(worker, task, imports, seconds=RESOLVE_SECONDS)
+            return value_of(answer, Plan)
+        except JobFailed as error:
+            raise Refused.because("env", f"{env} could not be set up. {error}") from error
+
+
+def lay_over_preset(request: RunRequest, catalog: Catalog) -> dict[str, Any]:
+    """The request's given fields over its preset's, with the catalog's own ids."""
+    env, algorithm, preset = _identify(request, catalog)
+    fields: dict[str, Any] = dict(preset.request) if preset else {}
+    given = request.model_dump(mode="json", exclude_unset=True)
+    if "evaluation" in given:
+        given["evaluation"] = request.evaluation.model_dump(exclude_unset=True, exclude_none=True)
+    dropped = _BUDGET if _BUDGET & given.keys() else set()
+    if preset and preset.env != env:
+        dropped = dropped | _THRESHOLDS  # one environment's returns say nothing of another's
+    fields = {name: value for name, value in fields.items() if name not in dropped}
+    for name, value in given.items():
+        fields[name] = fields.get(name, {}) | value if name in _MERGED_BY_KEY else value
+    return fields | {
+        "env": env,
+        "algorithm": algorithm,
+        "preset": preset.id if preset else NO_PRESET,
+    }
+
+
+def _identify(request: RunRequest, catalog: Catalog) -> tuple[str, str, PresetInfo | None]:
+    presets = by_id(catalog.presets)
+    preset = None
+    if request.preset:
+        preset = presets.get(look_up("preset", "preset", request.preset, [*presets, NO_PRESET]))
+    env = request.env or (preset and preset.env)
+    algorithm = request.algorithm or (preset and preset.algorithm)
+
+    problems = []
+    try:
+        if not env:
+            raise Refused.because("env", "Give an environment, or a preset.")
+        env = usable_env(catalog, env).id
+    except Refused as refusal:
+        problems += refusal.problems
+    try:
+        if not algorithm:
+            raise Refused.because("algorithm", "Give an algorithm, or a preset.")
+        algorithm = look_up("algorithm", "algorithm", algorithm, by_id(catalog.algorithms))
+    except Refused as refusal:
+        problems += refusal.problems
+    if problems or not env or not algorithm:
+        raise Refused(*problems)
+
+    if preset and preset.algorithm != algorithm:
+        raise Refused.because(
+            "preset",
+            f"The preset {preset.id!r} is for {preset.algorithm}, not {algorithm}. "
+            "Leave out either the preset or the algorithm.",
+        )
+    if not request.preset:
+        tuned = {
+            (each.env, each.algorithm): each for each in presets.values() if each.kind == "tuned"
+        }
+        preset = tuned.get((env, algorithm))
+    return env, algorithm, preset

@@ -1,0 +1,82 @@
+"""A run's stored policies, and the short jobs that try one out."""
+
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from gymdeck.messages.base import Refused
+from gymdeck.messages.jobs import Answer, Evaluate, Film, Policy
+from gymdeck.messages.runs import Evaluation, Snapshot
+from gymdeck.messages.spec import RunSpec
+from gymdeck_backend.errors import Conflict, NotFound
+from gymdeck_backend.fleet.jobs import Jobs, value_of
+from gymdeck_backend.fleet.workers import Fleet
+from gymdeck_backend.storage.store import Store
+from gymdeck_backend.storage.tables import RunRow, SnapshotRow
+
+
+class NoPolicyYet(Conflict):
+    pass
+
+
+@dataclass(frozen=True)
+class StoredPolicy:
+    run: str
+    run_name: str
+    spec: RunSpec
+    snapshot: Snapshot
+    data: bytes
+
+    @property
+    def message(self) -> tuple[Policy, bytes]:
+        return Policy(step=self.snapshot.step), self.data
+
+
+class Policies:
+    def __init__(self, store: Store, fleet: Fleet, jobs: Jobs) -> None:
+        self._store = store
+        self._fleet = fleet
+        self._jobs = jobs
+
+    async def load(self, run: str, which: str) -> StoredPolicy:
+        """`which` is `best`, `latest` or an id. Until there is a best, that is the latest."""
+
+        def read(session: Session, row: RunRow) -> StoredPolicy:
+            found = session.get(SnapshotRow, (run, _snapshot_id(row, which.strip().lower())))
+            if found is None:
+                raise NotFound(f"The run has no snapshot {which}.")
+            try:
+                data = self._store.files.snapshot(run, found.id).read_bytes()
+            except FileNotFoundError:
+                raise NotFound(f"The file of snapshot {found.id} is gone.") from None
+            return StoredPolicy(run, row.name, row.spec, found.snapshot, data)
+
+        return await self._store.read(run, read)
+
+    async def evaluate(self, policy: StoredPolicy, episodes: int, seed: int) -> Evaluation:
+        task = Evaluate(spec=policy.spec, snapshot=policy.snapshot.id, episodes=episodes, seed=seed)
+        answer, _ = await self._ask(policy, task)
+        return value_of(answer, Evaluation)
+
+    async def film(self, policy: StoredPolicy, seed: int) -> bytes:
+        _, video = await self._ask(policy, Film(spec=policy.spec, seed=seed))
+        return video
+
+    async def _ask(self, policy: StoredPolicy, task: Evaluate | Film) -> tuple[Answer, bytes]:
+        spec = policy.spec
+        worker = await self._fleet.worker_for(spec.env, spec.algorithm)
+        imports = worker.imports(spec.env, [spec.algorithm], spec.wrappers)
+        return await self._jobs.ask(worker, task, imports, run=policy.run, policy=policy.message)
+
+
+def _snapshot_id(row: RunRow, which: str) -> int:
+    if which.isdecimal() and len(which) < 10:
+        return int(which)
+    if which not in ("best", "latest"):
+        raise Refused.because("snapshot", "Should be `best`, `latest` or a snapshot's id.")
+    if row.latest_snapshot is None:
+        if row.active:
+            raise NoPolicyYet("The run has no policy yet. Try again once it trains.")
+        raise Conflict("The run ended before it had a policy.")
+    is_best = which == "best" and row.best_snapshot is not None
+    return (row.best_snapshot or 0) if is_best else row.latest_snapshot

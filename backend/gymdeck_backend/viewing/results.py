@@ -1,0 +1,85 @@
+"""Reading what a run has recorded."""
+
+from collections.abc import AsyncIterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gymdeck.messages.runs import Axis, LogLine, Series, Snapshot
+from gymdeck_backend.errors import Conflict, NotFound
+from gymdeck_backend.storage import series
+from gymdeck_backend.storage.store import Store
+from gymdeck_backend.storage.tables import LogRow, RunRow, SnapshotRow
+from gymdeck_backend.viewing import charts
+
+_COLUMNS = {"step": series.STEP, "episode": series.EPISODE, "seconds": series.SECONDS}
+_CSV_ROWS = 4 * series.CHUNK
+
+
+class Results:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def keys(self, run: str) -> list[str]:
+        return await self._store.read(run, lambda session, _: list(series.of_run(session, run)))
+
+    async def log(self, run: str) -> list[LogLine]:
+        query = select(LogRow.line).where(LogRow.run == run).order_by(LogRow.id)
+        return await self._store.read(run, lambda session, _: list(session.scalars(query)))
+
+    async def snapshots(self, run: str) -> list[Snapshot]:
+        query = select(SnapshotRow.snapshot).where(SnapshotRow.run == run).order_by(SnapshotRow.id)
+        return await self._store.read(run, lambda session, _: list(session.scalars(query)))
+
+    async def checkpoint_file(self, run: str, name: str) -> Path:
+        path = self._store.files.checkpoint(run, name)
+        if name not in (await self._store.row(run)).checkpoint.files or not path.exists():
+            raise NotFound(f"The run's checkpoint has no file {name[:100]!r}.")
+        return path
+
+    async def series(
+        self,
+        run: str,
+        key: str,
+        axis: Axis,
+        points: int,
+        start: float | None,
+        end: float | None,
+        window: int,
+    ) -> Series:
+        def chart(session: Session, _: RunRow) -> Series:
+            rows = series.read(session, run, key)
+            x, y = (np.ascontiguousarray(rows[:, each]) for each in (_COLUMNS[axis], series.VALUE))
+            kept = charts.thin(x, y, points, start, end)
+            mean = charts.trailing_mean(y, kept, window)
+            return Series(
+                key=key,
+                count=len(rows),
+                x=x[kept].tolist(),
+                y=y[kept].tolist(),
+                mean=mean.tolist(),
+                window=window,
+            )
+
+        return await self._store.read(run, chart)
+
+    async def episodes_csv(self, run: str) -> AsyncIterator[str]:
+        """Read a page at a time, so that a slow download holds no transaction open."""
+        attempt = (await self._store.row(run)).attempt
+
+        def page(written: int, session: Session, row: RunRow) -> tuple[int, str]:
+            if row.still_valid(attempt, written) < written:
+                raise Conflict("The run went back to its checkpoint during the download.")
+            episodes = series.episodes(session, run, written, _CSV_ROWS)
+            return row.attempt, "".join(",".join(map(repr, each)) + "\n" for each in episodes)
+
+        yield "episode,step,return,length,seconds\n"
+        for written in count(0, _CSV_ROWS):
+            attempt, lines = await self._store.read(run, partial(page, written))
+            yield lines
+            if lines.count("\n") < _CSV_ROWS:
+                return
