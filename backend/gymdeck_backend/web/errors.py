@@ -6,7 +6,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from gymdeck.messages.base import ErrorBody, Refused
+from gymdeck.messages.base import ErrorBody, Problem, Refused
 from gymdeck_backend.errors import ApiError
 
 
@@ -14,8 +14,9 @@ def error_response(error: Exception) -> Response:
     headers = None
     if isinstance(error, RequestValidationError):
         # The first part of a location only says `body` or `query`.
-        error = Refused.from_errors(
-            {**each, "loc": each["loc"][1:] or each["loc"]} for each in error.errors()
+        found = Refused.from_errors({**each, "loc": each["loc"][1:]} for each in error.errors())
+        error = Refused(
+            *(Problem(field=each.field or "body", message=each.message) for each in found.problems)
         )
     match error:
         case Refused():

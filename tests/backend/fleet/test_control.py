@@ -1,0 +1,49 @@
+from gymdeck.messages.catalog import Catalog, SourceInfo
+from gymdeck.messages.jobs import Failure
+from gymdeck.messages.workers import REFUSED, SourceChanged
+from gymdeck_backend.fleet import control
+from tests.backend.scripted import ScriptedWorker, close_code, env
+from tests.harness import wait_for
+
+
+def source(name, *envs):
+    return Catalog(envs=[env(each, source=name) for each in envs], sources=[SourceInfo(id=name)])
+
+
+def test_broken_sources_take_nothing_else_down(backend, monkeypatch):
+    monkeypatch.setattr(control, "SLOW_SOURCE_SECONDS", 0.2)
+    sources = {
+        "good.py": source("good.py", "Maze-v0", "Taxi-v4"),
+        "raises.py": Failure(message="No module named 'gym'", traceback="Traceback"),
+        "crashes.py": None,
+        "hangs.py": None,
+    }
+    worker = ScriptedWorker(backend, sources=sources)
+    worker.next_job().exit("was killed by SIGSEGV")
+    wait_for(lambda: len(backend.get("/sources")) == 3)
+    assert [(each["error"], each["traceback"]) for each in backend.get("/sources")] == [
+        (None, None),
+        ("No module named 'gym'", "Traceback"),
+        ("The job's process was killed by SIGSEGV.", None),
+    ]
+    origins = {each["id"]: each["source"] for each in backend.get("/envs")}
+    assert (origins["Taxi-v4"], origins["CartPole-v1"]) == ("good.py", None)
+    assert backend.launch(env="maze-v0")
+
+
+def test_a_launch_waits_for_a_source_that_was_just_edited(backend, meanwhile):
+    worker = ScriptedWorker(backend, sources={"maze.py": source("maze.py")})
+    worker.sources["maze.py"] = None
+    worker.send(SourceChanged(source="maze.py"))
+    describing = worker.next_job()
+    launch = meanwhile(backend.launch, env="Maze-v1")
+    backend.get("/health")
+    describing.answer(source("maze.py", "Maze-v1"))
+    assert launch.result() == worker.next_job().run
+
+
+def test_a_worker_of_another_version_is_told_so(backend):
+    socket = backend.socket("/ws/worker")
+    socket.send('{"type": "hello", "protocol": 99}')
+    assert close_code(socket) == REFUSED
+    assert "protocol 99" in socket.close_reason
