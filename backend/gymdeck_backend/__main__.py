@@ -53,8 +53,7 @@ def create_server(settings: Settings) -> uvicorn.Server:
         server_header=False,
         ws_max_size=limits.SOCKET_MESSAGE_BYTES,
         ws_per_message_deflate=False,
-        # A job inside a long native call cannot answer a ping, and is not dead for that.
-        ws_ping_timeout=None,
+        ws_ping_timeout=120,  # a job inside a long native call cannot answer a ping
         timeout_graceful_shutdown=1,
     )
     return uvicorn.Server(config)

@@ -13,7 +13,7 @@ from gymdeck_backend.settings import Settings
 from gymdeck_backend.web.errors import error_response
 
 API_PATH = re.compile(r"/(api|ws|openapi\.json)(/|$)")
-_OPEN = {("GET", "/api/health"), ("HEAD", "/api/health"), ("POST", "/api/session")}
+_OPEN = {("GET", "/api/health"), ("POST", "/api/session")}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; "

@@ -1,9 +1,10 @@
 """Runs and their results, as the REST API gives and takes them."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError, field_validator
 
 from gymdeck import limits
 from gymdeck.messages.base import Input, Message
@@ -129,6 +130,14 @@ class EvaluationRequest(Input):
     seed: int = Field(0, ge=0, le=limits.SEED)
     """Episode i is reset with `seed + i`. Training never uses these seeds."""
     snapshot: Literal["best", "latest"] | int = "best"
+
+    @field_validator("snapshot", mode="wrap")
+    @classmethod
+    def _give_one_reason(cls, value: object, read: Callable[[object], object]) -> object:
+        try:
+            return read(value)
+        except ValidationError:
+            raise ValueError("Should be `best`, `latest` or a snapshot's id") from None
 
 
 class Evaluation(Message):

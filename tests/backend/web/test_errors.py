@@ -37,6 +37,11 @@ def test_a_body_that_cannot_be_stored_is_refused_by_field(shared, fields, field)
     assert (response.status_code, response.json()["problems"][0]["field"]) == (422, field)
 
 
+def test_a_wrong_snapshot_is_one_problem(shared, run):
+    response = shared.backend.http.post(f"/api/runs/{run}/evaluate", json={"snapshot": "worst"})
+    assert response.json()["detail"] == "snapshot: Should be `best`, `latest` or a snapshot's id."
+
+
 def test_json_is_read_as_people_send_it(shared):
     body = f'\ufeff{{{PAIR},\r\n"steps": 1e5}}'.encode()
     headers = {"Content-Type": "application/x-www-form-urlencoded"}
