@@ -28,7 +28,7 @@ lint: install $(STAMPS)/dev
 	cd frontend && npm run check
 
 chromium: $(STAMPS)/dev
-	@if command -v chromium >/dev/null; then :; \
+	@if command -v chromium >/dev/null || command -v chromium-browser >/dev/null; then :; \
 	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq && \
 	  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y chromium >/dev/null && \
 	  command -v chromium; then :; \

@@ -135,7 +135,7 @@ class Client:
             return next(filter(streams.has_ended, statuses))
 
     def stop(self, run: RunOrId) -> Run:
-        """Ask a run to save a checkpoint and stop. `wait` returns when it has."""
+        """Returns once the run has saved a checkpoint and stopped."""
         return self._post(Run, f"{_path(run)}/stop", None)
 
     def resume(

@@ -8,7 +8,8 @@ from typing import Any
 import httpx
 from pydantic import ValidationError
 from pydantic_core import to_json
-from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection, connect
 
 from gymdeck import discovery, limits
@@ -67,6 +68,13 @@ class Connection:
                 yield socket
         except InvalidStatus as error:
             raise self._refusal(error.response.status_code, bytes(error.response.body)) from None
+        except ConnectionClosed as error:
+            # The server closes with 4000 plus an HTTP status when it refuses.
+            if error.rcvd and error.rcvd.code >= 4400:
+                raise GymdeckError(error.rcvd.reason, error.rcvd.code - 4000) from None
+            if error.rcvd and error.rcvd.code == CloseCode.TRY_AGAIN_LATER:
+                raise GymdeckError(error.rcvd.reason, httpx.codes.SERVICE_UNAVAILABLE) from None
+            raise self._unreachable(error) from None
         except (OSError, WebSocketException) as error:
             raise self._unreachable(error) from None
 

@@ -59,7 +59,6 @@ def run_events(
                     if left < 0:
                         break
         except GymdeckError as error:
-            _raise_if_refused(connection, run_path)
             if error.status not in AWAY or not retries:
                 raise
             retries -= 1
@@ -69,7 +68,7 @@ def run_events(
 
 
 def until_ended(events: Generator[RunEvent, None, None]) -> Generator[RunEvent, None, None]:
-    """The events up to the run's end, with its last episodes."""
+    """The server sends the status that ends a run after its last episodes."""
     for event in events:
         yield event
         if isinstance(event, StatusEvent) and has_ended(event.run):
@@ -79,7 +78,7 @@ def until_ended(events: Generator[RunEvent, None, None]) -> Generator[RunEvent, 
 def frames(
     connection: Connection, run_path: str, snapshot: str | int, seed: int | None, speed: float
 ) -> Generator[tuple[Frame, bytes | None], None, None]:
-    connection.request("GET", f"/api{run_path}")  # A refused socket does not say why.
+    connection.request("GET", f"/api{run_path}")  # An unknown run is a 404, as elsewhere.
     with connection.socket(f"/ws{run_path}/play", snapshot=snapshot, seed=seed) as socket:
         if speed != 1:
             socket.send(Control(speed=speed).model_dump_json())
@@ -91,12 +90,3 @@ def frames(
                 yield event, socket.recv(decode=False) if event.image else None
         except ConnectionClosedOK:
             return
-
-
-def _raise_if_refused(connection: Connection, run_path: str) -> None:
-    """A closed socket does not say why. The run's own address does, as when it was deleted."""
-    try:
-        connection.request("GET", f"/api{run_path}")
-    except GymdeckError as error:
-        if error.status not in AWAY:
-            raise error from None

@@ -27,9 +27,8 @@ def follow(client: Client, run: Run, *, as_json: bool, owned: bool) -> Exit:
     except KeyboardInterrupt:
         if not owned:
             raise
-        client.stop(run)
         say("Stopping with a checkpoint.", aside=True)
-        run = client.wait(run)
+        run = client.wait(client.stop(run))
     if as_json:
         print_json(run)
     elif run.status == "failed":
