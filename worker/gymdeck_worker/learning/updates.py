@@ -1,0 +1,127 @@
+"""Runs a gradient update: eagerly, compiled ahead of time, or as a CUDA graph."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from gymdeck_worker.arrays import Arrays
+from gymdeck_worker.learning import compiler
+from gymdeck_worker.learning.adam import Tensors
+from gymdeck_worker.learning.state import Stateful
+
+Update = Callable[[Tensors, Tensors, Tensors], tuple[Tensors, Tensors]]
+"""From the state, a batch and settings, to the entries of the state that change, and metrics.
+
+It must be pure: no `.item()`, no branch on a tensor's value, no random numbers of its own.
+"""
+
+
+@dataclass(frozen=True)
+class Engine:
+    device: str = "cpu"
+    compiled: bool = False
+    waiting: Callable[[str], AbstractContextManager[Any]] = nullcontext
+    """Surrounds a long wait, so that the user is told of it."""
+    note: Callable[[str], None] = print
+
+
+class Learner(Stateful):
+    """Owns the tensors that updates change. They change in place, so views of them stay true."""
+
+    def __init__(self, engine: Engine, state: Arrays) -> None:
+        self.engine = engine
+        self.tensors = {
+            name: torch.tensor(array, device=engine.device) for name, array in state.items()
+        }
+        self._steps: dict[Update, _Step] = {}
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self.tensors[name]
+
+    def run(
+        self, update: Update, batches: Arrays, settings: Mapping[str, float]
+    ) -> dict[str, float]:
+        """Applies `update` once for each entry along the first axis of `batches`, and returns
+        the last one's metrics."""
+        device = self.engine.device
+        values = torch.tensor(list(settings.values()), dtype=torch.float32, device=device).unbind()
+        columns = [
+            torch.from_numpy(each).to(device).contiguous().unbind() for each in batches.values()
+        ]
+        if update not in self._steps:
+            self._steps[update] = _Step(update, self, list(batches), list(settings))
+        step = self._steps[update]
+        for batch in zip(*columns, strict=True):
+            metrics = step.run([*batch, *values])
+        return dict(zip(step.metrics, metrics.tolist(), strict=True))
+
+    def state(self, prefix: str = "") -> dict[str, Any]:
+        return {prefix + name: tensor.cpu().numpy() for name, tensor in self.tensors.items()}
+
+    def restore(self, state: Mapping[str, Any], prefix: str = "") -> None:
+        for name, tensor in self.tensors.items():
+            tensor.copy_(torch.tensor(state[prefix + name]))
+
+
+class _Step:
+    """One update as a function of a flat list of tensors, which writes its result to the state."""
+
+    def __init__(
+        self, update: Update, learner: Learner, batch: list[str], settings: list[str]
+    ) -> None:
+        self._update, self._engine = update, learner.engine
+        self._names = (list(learner.tensors), batch, settings)
+        self._state = list(learner.tensors.values())
+        self.metrics: list[str] = []
+        self.run: Callable[[list[Tensor]], Tensor] = self._first
+
+    def _apply(self, *tensors: Tensor) -> Tensor:
+        rest = iter(tensors)
+        state, batch, settings = (dict(zip(names, rest, strict=False)) for names in self._names)
+        changed, metrics = self._update(state, batch, settings)
+        self.metrics = list(metrics)
+        with torch.no_grad():
+            report = torch.stack(list(metrics.values()))
+            for name, tensor in changed.items():
+                state[name].copy_(tensor)
+        return report
+
+    def _first(self, inputs: list[Tensor]) -> Tensor:
+        self.run = lambda inputs: self._apply(*self._state, *inputs)
+        if self._engine.compiled and self._engine.device == "cuda":
+            self.run = self._capture(inputs)
+        elif self._engine.compiled:
+            try:
+                with self._engine.waiting("Compiling the update"):
+                    compiled = compiler.compiled(self._apply, _copies([*self._state, *inputs]))
+                self.run = lambda inputs: compiled([*self._state, *inputs])[0]
+            except Exception as error:
+                cause = str(error).strip().partition("\n")[0]
+                self._engine.note(f"Training without compiling, as the compiler failed: {cause}")
+        return self.run(inputs)
+
+    def _capture(self, inputs: list[Tensor]) -> Callable[[list[Tensor]], Tensor]:
+        fixed = _copies(inputs)
+        # Libraries set themselves up on first use, which must not happen inside the capture.
+        stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            self._apply(*_copies(self._state), *fixed)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, stream=stream):
+            report = self._apply(*self._state, *fixed)
+
+        def replay(inputs: list[Tensor]) -> Tensor:
+            torch._foreach_copy_(fixed, inputs)
+            graph.replay()
+            return report
+
+        return replay
+
+
+def _copies(tensors: Sequence[Tensor]) -> list[Tensor]:
+    return [tensor.clone() for tensor in tensors]

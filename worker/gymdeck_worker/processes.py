@@ -1,0 +1,168 @@
+"""Runs jobs in processes that were started, and had imported torch, before they were needed."""
+
+import asyncio
+import multiprocessing
+import os
+import queue
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from gymdeck.messages.jobs import Job
+from gymdeck_worker.jobs.connection import Server
+from gymdeck_worker.lifetime import exit_with_parent
+
+_SPARES = 2
+_LEAVE = "leave"
+
+Exited = Callable[[Job, str, list[Path]], None]
+"""Takes the job, how its process ended, and the files that its answer depends on."""
+
+
+class Processes:
+    def __init__(self, server: Server, exited: Exited) -> None:
+        # macOS has forkserver too, but its system libraries crash in a forked process.
+        default = "forkserver" if sys.platform == "linux" else "spawn"
+        self._context: Any = multiprocessing.get_context(
+            os.environ.get("GYMDECK_START_METHOD", default)
+        )
+        self._context.set_forkserver_preload(["gymdeck_worker.preload"])
+        self._server, self._exited = server, exited
+        self._spares: deque[asyncio.Task[_Process]] = deque()
+        self._running: dict[str, tuple[Job, asyncio.Task[_Process]]] = {}
+        self._watchers: set[asyncio.Task[None]] = set()
+        self._refill()
+
+    @property
+    def jobs(self) -> list[str]:
+        return list(self._running)
+
+    def start(self, job: Job) -> None:
+        self._running[job.id] = (job, starting := self._spares.popleft())
+        self._refill()
+        watcher = asyncio.create_task(self._watch(job, starting))
+        self._watchers.add(watcher)
+        watcher.add_done_callback(self._watchers.discard)
+
+    async def kill(self, job_id: str) -> None:
+        if job_id in self._running:
+            process = await self._running[job_id][1]
+            # It may have finished this job, and taken another, meanwhile.
+            if job_id in self._running:
+                process.kill()
+
+    async def shut_down(self, seconds: float) -> None:
+        """Gives runs so long to save their checkpoints, and ends all else at once."""
+        for job, starting in list(self._running.values()):
+            if job.task.kind == "train":
+                (await starting).send(_LEAVE)
+            else:
+                await self.kill(job.id)
+        if self._watchers:
+            await asyncio.wait(self._watchers, timeout=seconds)
+        _kill_descendants(psutil.Process())
+
+    def _refill(self) -> None:
+        while len(self._spares) < _SPARES:
+            self._spares.append(
+                asyncio.create_task(asyncio.to_thread(_Process, self._context, self._server))
+            )
+
+    async def _watch(self, job: Job, starting: "asyncio.Task[_Process]") -> None:
+        process = await starting
+        process.send(job)
+        done: asyncio.Future[tuple[str, list[Path], bool]] = asyncio.Future()
+        # A thread of its own, as a pool's few would all be taken by long jobs.
+        notify = asyncio.get_running_loop().call_soon_threadsafe
+        threading.Thread(
+            target=lambda: notify(done.set_result, process.finish(job)), daemon=True
+        ).start()
+        cause, files, alive = await done
+        del self._running[job.id]
+        if alive:
+            self._spares.appendleft(starting)
+            if len(self._spares) > 2 * _SPARES:
+                (await self._spares.pop()).kill()
+        self._exited(job, cause, files)
+
+
+def _leaves_no_trace(job: Job) -> bool:
+    """Its process can take another job, which matters where starting one takes seconds."""
+    return not job.imports and job.task.kind in ("resolve", "fit")
+
+
+class _Process:
+    def __init__(self, context: Any, server: Server) -> None:
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_await_jobs, args=(theirs, server))
+        self._process.start()
+        theirs.close()
+
+    def send(self, message: Job | str) -> None:
+        with suppress(OSError):
+            self._pipe.send(message)
+
+    def finish(self, job: Job) -> tuple[str, list[Path], bool]:
+        """Blocks until the job is over. The last answer is whether the process can be reused."""
+        files = None
+        wait([self._pipe, self._process.sentinel])
+        with suppress(EOFError, OSError):
+            files = self._pipe.recv() if self._pipe.poll() else None
+        if files is not None and _leaves_no_trace(job):
+            return "finished", files, True
+        self._process.join()
+        self._pipe.close()
+        code = self._process.exitcode
+        cause = (
+            f"was killed by {signal.Signals(-code).name}"
+            if code < 0
+            else f"exited with code {code}"
+        )
+        return cause, files or [], False
+
+    def kill(self) -> None:
+        if self._process.exitcode is None:
+            with suppress(psutil.Error):
+                _kill_descendants(psutil.Process(self._process.pid))
+            self._process.kill()
+
+
+def _kill_descendants(process: psutil.Process) -> None:
+    for child in process.children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
+
+
+def _await_jobs(pipe: Connection, server: Server) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    exit_with_parent()
+    from gymdeck_worker.preload import run_job
+
+    jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+    leaving = threading.Event()
+
+    def listen() -> None:
+        with suppress(EOFError, OSError):
+            while isinstance(message := pipe.recv(), Job):
+                jobs.put(message)
+        leaving.set()
+        jobs.put(None)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while job := jobs.get():
+        files = run_job(server, job, leaving)
+        with suppress(OSError):
+            pipe.send(files)
+        if not _leaves_no_trace(job):
+            break
+    # An environment may have left threads or processes behind, which must not keep the job alive.
+    _kill_descendants(psutil.Process())
+    os._exit(0)

@@ -1,0 +1,1 @@
+"""Gymnasium spaces, as the arrays that algorithms work on."""
