@@ -16,7 +16,7 @@ from typing import Self, TypeVar
 import httpx
 import psutil
 
-from gymdeck import Client
+from gymdeck import Client, GymdeckError
 
 Result = TypeVar("Result")
 
@@ -116,8 +116,14 @@ class Server:
         self.http = self._cleanup.enter_context(
             httpx.Client(base_url=self.url, headers=headers, trust_env=False, timeout=120)
         )
-        if "--no-worker" not in self._arguments:
-            self._await(lambda: self.client.health().workers)
+        self._await(self.is_ready)
+
+    def is_ready(self) -> bool:
+        """Whether it answers, and has a worker if it starts one."""
+        try:
+            return self.client.health().workers > 0 or "--no-worker" in self._arguments
+        except GymdeckError:
+            return False
 
     def stop(self) -> int:
         """Shut down gracefully, and return the exit code. Leaves no process behind."""

@@ -1,13 +1,14 @@
 """The way to one server: its address and token, requests, sockets, and their errors."""
 
 import ipaddress
+import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import httpx
-from pydantic import ValidationError
-from pydantic_core import to_json
+from pydantic import BaseModel, ValidationError
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection, connect
@@ -36,7 +37,7 @@ class Connection:
         self._http.close()
 
     def request(self, method: str, path: str, body: object = None, **query: Any) -> bytes:
-        content = None if body is None else to_json(body, fallback=_from_array)
+        content = None if body is None else json.dumps(body, default=_plain)
         try:
             response = self._http.request(
                 method,
@@ -100,8 +101,12 @@ def given(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _from_array(value: Any) -> Any:
-    """NumPy's and torch's numbers and arrays, as plain ones."""
+def _plain(value: Any) -> Any:
+    """Messages, paths, and NumPy's and torch's numbers and arrays, as JSON values."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", exclude_unset=True)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if not hasattr(value, "tolist"):
         raise TypeError(f"A request can only hold JSON values, not a {type(value).__name__}.")
     return value.tolist()

@@ -25,6 +25,9 @@ class Commands(click.Group):
             ctx.exit(Exit.NO_SERVER if error.status is None else Exit.REFUSED)
         except KeyboardInterrupt:
             ctx.exit(Exit.INTERRUPTED)
+        except UnicodeEncodeError as error:
+            complain(f"{error.object!a} holds bytes that are not text in this terminal's encoding.")
+            ctx.exit(Exit.USAGE)
         except BrokenPipeError:
             raise  # Click ends quietly, as `gymdeck episodes RUN | head` should.
         except OSError as error:

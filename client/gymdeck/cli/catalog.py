@@ -8,7 +8,7 @@ import click
 
 from gymdeck.cli.exits import Exit
 from gymdeck.cli.options import env_kwarg_option, json_option, with_client
-from gymdeck.cli.terminal import complain, number, print_json, print_table, say
+from gymdeck.cli.terminal import complain, print_json, print_table, say
 
 if TYPE_CHECKING:
     from gymdeck.client import Client
@@ -92,8 +92,6 @@ def check(
         say(result.env)
         for finding in result.findings:
             say(f"  {finding.level:<8} {finding.topic}: {finding.text}", _COLOURS[finding.level])
-        if result.random_score is not None:
-            say(f"A random policy scores {number(result.random_score)}.")
         if result.fit:
             say(f"Observations: {result.fit.observations}\nActions: {result.fit.actions}")
             for name, reason in result.fit.algorithms.items():

@@ -87,10 +87,8 @@ def show(client: "Client", run_id: str, as_json: bool) -> None:
 def stop(client: "Client", run_ids: tuple[str, ...]) -> None:
     """Stop runs, each with a checkpoint."""
     runs = [client.run(run_id) for run_id in run_ids]
-    for run in runs:
-        if run.status in ("queued", "running"):
-            client.stop(run)
-    for run in map(client.wait, runs):
+    # Queued ones first, or they would start in the slots that the others leave.
+    for run in map(client.stop, sorted(runs, key=lambda run: run.status != "queued")):
         say(f"{run.id} is {run.status} at step {run.steps:,}.")
 
 

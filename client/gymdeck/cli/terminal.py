@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import click
 
@@ -31,13 +32,13 @@ def complain(text: str) -> None:
 def number(value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,.2f}".removesuffix(".00") if abs(value) >= 1 else f"{value:.3g}"
 
 
 def print_json(value: object) -> None:
-    from pydantic_core import to_jsonable_python
+    from pydantic import TypeAdapter
 
-    click.echo(json.dumps(to_jsonable_python(value), indent=2))
+    click.echo(json.dumps(TypeAdapter(Any).dump_python(value, mode="json"), indent=2))
 
 
 def print_table(
