@@ -2,7 +2,7 @@
 
 import asyncio
 
-from gymdeck.messages.jobs import DISMISSED, Directive, Policy, pack
+from gymdeck.messages.jobs import DISMISSED, AnyRecord, Batch, Directive, Policy, pack
 from gymdeck_backend.fleet.worker import Worker
 from gymdeck_backend.sockets import Socket
 from gymdeck_backend.storage.tables import RunRow
@@ -10,6 +10,8 @@ from gymdeck_backend.storage.tables import RunRow
 TICK_SECONDS = 0.25
 STALLED_SECONDS = 30
 STOP_SECONDS = 5
+BUSY_STOP_SECONDS = 60
+"""The same for a trainer that still reports, but saves nothing."""
 RECONNECT_SECONDS = 6
 LAST_WORDS_SECONDS = 2
 
@@ -37,6 +39,7 @@ class Attempt:
         self._silent = 0.0
         self._absent = 0.0
         self._overdue = 0.0
+        self._unsaved = 0.0
 
     @property
     def stalled(self) -> bool:
@@ -54,8 +57,10 @@ class Attempt:
         self._exit = cause
         self._overdue = 0
 
-    def heard(self) -> None:
+    def heard(self, record: AnyRecord) -> None:
         self._silent = self._overdue = 0
+        if not isinstance(record, Batch):
+            self._unsaved = 0
 
     def offer(self, policy: Policy, data: bytes) -> None:
         if self.policy is None or policy.step >= self.policy[0].step:
@@ -68,12 +73,13 @@ class Attempt:
         self._absent = self._absent + TICK_SECONDS if unreachable else 0
         if self._exit or self.directive.stop:
             self._overdue += TICK_SECONDS
+            self._unsaved += TICK_SECONDS
         # News of the exit can overtake the job's last records, which travel on another socket.
         if self._exit and (self.socket is None or self._overdue > LAST_WORDS_SECONDS):
             return f"The training process {self._exit}."
         if self._absent > RECONNECT_SECONDS:
             return "The training process was lost with its worker."
-        if self._overdue > STOP_SECONDS:
+        if self._overdue > STOP_SECONDS or self._unsaved > BUSY_STOP_SECONDS:
             if self.worker:
                 self.worker.kill(self.job)
             return "The training process did not answer the request to stop, and was killed."

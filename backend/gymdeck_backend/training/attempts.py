@@ -161,7 +161,7 @@ class Attempts:
             )
 
     async def _record(self, attempt: Attempt, record: AnyRecord, payload: bytes) -> None:
-        attempt.heard()
+        attempt.heard(record)
         expected = attempt.directive.acknowledged + 1
         if record.number > expected:
             # A power cut has undone commits that a job on another machine no longer has.

@@ -1,7 +1,9 @@
 import errno
 import os
+from contextlib import suppress
 
 from sqlalchemy import Pool, event
+from websockets.exceptions import ConnectionClosed
 
 from gymdeck.messages import jobs
 from gymdeck.messages.runs import LogLine, Moment
@@ -160,6 +162,21 @@ def test_a_silent_trainer_shows_as_stalled_and_can_be_stopped(backend, worker, m
     assert (run["status"], run["stalled"]) == ("stopped", False)
     wait_for(lambda: job.id in worker.killed)
     assert backend.returns(job.run) == [1]
+
+
+def test_a_trainer_that_reports_but_never_stops_is_killed(backend, worker, meanwhile, monkeypatch):
+    monkeypatch.setattr(attempt, "STOP_SECONDS", 1000)
+    monkeypatch.setattr(attempt, "BUSY_STOP_SECONDS", 0.25)
+    job = worker.train()
+    stop = meanwhile(backend.http.post, f"/api/runs/{job.run}/stop")
+
+    def report_until_killed():
+        with suppress(ConnectionClosed):
+            job.report([])
+        return job.id in worker.killed
+
+    wait_for(report_until_killed)
+    assert stop.result().json()["status"] == "stopped"
 
 
 def test_a_checkpoint_that_does_not_fit_the_disk_leaves_the_last_one(backend, worker, monkeypatch):
