@@ -3,7 +3,7 @@ import { useEffect } from "react";
 import { queryClient } from "./queryClient";
 import { isActive, rememberRun } from "./runs";
 import { openSocket } from "./socket";
-import { RETURN, type Run, type RunEvent } from "./types";
+import { EVALUATION, RETURN, type Run, type RunEvent } from "./types";
 import { urls } from "./urls";
 
 const CURVE_MILLISECONDS = 400;
@@ -26,19 +26,21 @@ export function useRunUpdates(run: Run) {
 
   useEffect(() => {
     if (!visible) return;
-    let grown = false;
+    const grown = new Set<string>();
     const socket = openSocket(urls.updates(id));
     socket.onmessage = ({ data }) => {
       const event: RunEvent = JSON.parse(data);
       if (event.type === "status") rememberRun(event.run);
-      if (event.type === "episodes") grown = true;
+      if (event.type === "episodes") grown.add(RETURN);
+      if (event.type === "metrics" && EVALUATION in event.values) grown.add(EVALUATION);
       if (event.type === "rewind") void reload(id);
     };
     // The server closes the socket of a deleted run; reading the run tells whether that is why.
     socket.onclose = () => void queryClient.invalidateQueries({ queryKey: ["run", id] });
     const timer = setInterval(() => {
-      if (grown) void refresh(id, "series", RETURN);
-      grown = false;
+      for (const key of grown) void refresh(id, "series", key);
+      if (grown.has(EVALUATION)) void refresh(id, "snapshots");
+      grown.clear();
     }, CURVE_MILLISECONDS);
     return () => {
       clearInterval(timer);

@@ -13,7 +13,7 @@ export const palettes = {
     ink: "#182120",
     muted: "#616b68",
     accent: "#0b7568",
-    raw: "rgba(11, 117, 104, 0.22)",
+    raw: "rgba(11, 117, 104, 0.3)",
     evaluation: "#c96a08",
   },
   dark: {
@@ -25,7 +25,7 @@ export const palettes = {
     ink: "#e4eae8",
     muted: "#93a19d",
     accent: "#4fd1bb",
-    raw: "rgba(79, 209, 187, 0.22)",
+    raw: "rgba(79, 209, 187, 0.3)",
     evaluation: "#ffb547",
   },
 };
@@ -73,8 +73,22 @@ const variablesOf = (palette: Palette) => ({
   "--mantine-color-dimmed": palette.muted,
 });
 
+/** Mantine's own `light` variants are heavy on a dark page; these are thin washes of colour. */
+const darkWashes = Object.fromEntries(
+  ["deck", "gray", "red", "orange", "yellow"].flatMap((name) => {
+    const color = `--mantine-color-${name}`;
+    const wash = (percent: number) =>
+      `color-mix(in srgb, var(${color}-5) ${percent}%, transparent)`;
+    return [
+      [`${color}-light`, wash(18)],
+      [`${color}-light-hover`, wash(26)],
+      [`${color}-light-color`, `var(${color}-3)`],
+    ];
+  }),
+);
+
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
   light: { ...variablesOf(palettes.light), "--mantine-color-error": "#c92a2a" },
-  dark: { ...variablesOf(palettes.dark), "--mantine-color-error": "#ff8787" },
+  dark: { ...variablesOf(palettes.dark), ...darkWashes, "--mantine-color-error": "#ff8787" },
 });

@@ -24,6 +24,7 @@ function layoutOf({ axis, range, palette }: View): Partial<Layout> {
     zeroline: false,
     automargin: true,
     exponentformat: "SI",
+    separatethousands: true,
   } as const;
   return {
     paper_bgcolor: "transparent",

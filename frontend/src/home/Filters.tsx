@@ -19,7 +19,7 @@ export function Filters({ filter: { filters, set } }: { filter: RunFilterState }
       onChange={(value) => set(name, value)}
       searchable
       clearable
-      flex="1 1 100px"
+      flex="1 1 135px"
       comboboxProps={{ width: 240, position: "bottom-end" }}
     />
   );
@@ -36,7 +36,7 @@ export function Filters({ filter: { filters, set } }: { filter: RunFilterState }
           set("search", value);
         }}
         onBlur={() => setTyped(undefined)}
-        flex="5 1 280px"
+        flex="6 1 170px"
       />
       {filters.tag && (
         <Pill

@@ -16,7 +16,7 @@ function Welcome() {
     <Stack gap={32} className={classes.welcome}>
       <Stack gap={10}>
         <Title className={classes.headline}>Watch an agent learn.</Title>
-        <Text size="lg" c="dimmed" maw={600}>
+        <Text size="lg" c="dimmed" maw={760}>
           Pick a task. Training starts at once, with the learning curve and live video side by side.
         </Text>
       </Stack>

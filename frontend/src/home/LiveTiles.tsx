@@ -27,7 +27,11 @@ function Video({ id }: { id: string }) {
 }
 
 function Tile({ run }: { run: Run }) {
-  const curve = useSeries(run.id, { key: RETURN, x: "step", points: 80 }, 1500).data;
+  const curve = useSeries(
+    run.id,
+    { key: RETURN, x: "step", points: 80 },
+    { refetchInterval: 1500 },
+  ).data;
   return (
     <Link to={`/runs/${run.id}`} className={classes.tile}>
       <Video id={run.id} />

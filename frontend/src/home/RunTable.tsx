@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { RunFilter } from "../api/runs";
 import type { Run } from "../api/types";
+import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
 import { StatusBadge } from "../runs/StatusBadge";
 import { Tags } from "../runs/Tags";
 import { count, dateAndTime, duration, measure } from "../ui/format";
@@ -39,6 +40,8 @@ function Name({ run, filter }: { run: Run; filter: RunFilterState }) {
   );
 }
 
+const Algorithm = ({ id }: { id: string }) => useAlgorithmTitle()(id);
+
 function Score({ run }: { run: Run }) {
   return (
     <Group gap={5} justify="end" wrap="nowrap">
@@ -68,7 +71,12 @@ const COLUMNS: Column[] = [
   { title: "Name", sort: "name", cell: (run, filter) => <Name run={run} filter={filter} /> },
   { title: "Status", sort: "status", cell: (run) => <StatusBadge run={run} /> },
   { title: "Environment", sort: "env", from: "md", cell: (run) => run.spec.env },
-  { title: "Algorithm", sort: "algorithm", from: "md", cell: (run) => run.spec.algorithm },
+  {
+    title: "Algorithm",
+    sort: "algorithm",
+    from: "md",
+    cell: (run) => <Algorithm id={run.spec.algorithm} />,
+  },
   { title: "Steps", sort: "steps", numeric: true, from: "sm", cell: spent },
   {
     title: "Time",

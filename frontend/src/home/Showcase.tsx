@@ -24,7 +24,7 @@ function Card({ preset, compact }: { preset: PresetInfo; compact: boolean }) {
   return (
     <Choice className={classes.card} onClick={launch.isPending ? undefined : start}>
       <div className={classes.picture}>
-        <EnvPicture env={preset.env} />
+        <EnvPicture env={preset.env} eager />
       </div>
       <div className={classes.words}>
         <Text fw={600} size={compact ? "sm" : "lg"} lh={1.25} truncate={compact}>

@@ -19,7 +19,7 @@ export function Findings({ check }: { check: EnvCheck }) {
           <span>{text}</span>
         </p>
       ))}
-      {check.traceback && <CodeBlock text={check.traceback} label="Traceback" />}
+      {check.traceback && <CodeBlock text={check.traceback} label="Traceback" traceback />}
     </div>
   );
 }

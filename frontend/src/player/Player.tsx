@@ -55,6 +55,7 @@ export function Player({ run }: { run: Run }) {
         <PolicySwitch choice={choice} />
       </Group>
       <Screen player={player} idle={url ? undefined : idle} />
+      {frame?.why_no_image && <p className={classes.why}>{frame.why_no_image}</p>}
       <Controls {...{ run, choice, frame, paused, setPaused, speed, setSpeed }}>
         {frame && (
           <div className={classes.readout}>

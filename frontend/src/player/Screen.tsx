@@ -21,7 +21,7 @@ function Content({ player: { frames, error, retry }, idle, compact }: Props) {
       <Stack gap="xs" align="center" className={classes.message}>
         <Text size="sm">{error.message}</Text>
         {!compact && error.traceback && (
-          <CodeBlock text={error.traceback} label="Player traceback" />
+          <CodeBlock text={error.traceback} label="Player traceback" traceback />
         )}
         {!compact && (
           <Button size="xs" variant="default" onClick={retry}>

@@ -6,7 +6,7 @@ import classes from "./player.module.css";
 const MOST_ACTIONS = 8;
 
 function tracesOf(frames: Frame[], field: "observation" | "action", color: string) {
-  const size = frames.at(-1)?.[field].length ?? 0;
+  const size = Math.max(...frames.map((frame) => frame[field].length));
   return Array.from({ length: size }, (_, index) => ({
     name: size > 1 ? `${field} ${index}` : field,
     values: frames.map((frame) => frame[field][index] ?? null),
@@ -17,7 +17,11 @@ function tracesOf(frames: Frame[], field: "observation" | "action", color: strin
 /** Stands in for the video of an environment that draws nothing. */
 export function Traces({ frames, compact }: { frames: Frame[]; compact?: boolean }) {
   const traces = [
-    { name: "reward", values: frames.map((frame) => frame.reward), color: "var(--deck-ink)" },
+    {
+      name: "reward",
+      values: frames.map((frame) => (frame.step ? frame.reward : null)),
+      color: "var(--deck-ink)",
+    },
     ...tracesOf(frames, "action", "var(--deck-evaluation)").slice(0, compact ? 1 : MOST_ACTIONS),
     ...tracesOf(frames, "observation", "var(--deck-accent)").slice(0, compact ? 2 : undefined),
   ];
@@ -27,12 +31,11 @@ export function Traces({ frames, compact }: { frames: Frame[]; compact?: boolean
       {traces.map(({ name, values, color }) => (
         <div key={name}>
           <div className={classes.traceName}>
-            {name} <b>{measure(values.at(-1))}</b>
+            {name} {!compact && <b>{measure(values.at(-1))}</b>}
           </div>
           <Sparkline y={values} height={height} color={color} />
         </div>
       ))}
-      {!compact && <p>{frames.at(-1)?.why_no_image}</p>}
     </div>
   );
 }

@@ -2,11 +2,12 @@ import { useDocumentVisibility } from "@mantine/hooks";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { openSocket } from "../api/socket";
 import type { Frame, PlayerCommand, PlayerError, PlayerEvent } from "../api/types";
+import { draw } from "./draw";
 
 const TRACE_STEPS = 120;
 
 export interface Playback {
-  /** The newest frames of the current episode, oldest first. */
+  /** The newest frames, oldest first. */
   frames: Frame[];
   /** The last frame of the last episode that was seen to end. */
   ending?: Frame;
@@ -14,17 +15,10 @@ export interface Playback {
 }
 
 function advance({ frames, ending }: Playback, frame: Frame): Playback {
-  const sameEpisode = frame.step > (frames.at(-1)?.step ?? Infinity);
   return {
-    frames: sameEpisode ? [...frames.slice(1 - TRACE_STEPS), frame] : [frame],
+    frames: [...frames.slice(1 - TRACE_STEPS), frame],
     ending: frame.ended ? frame : ending,
   };
-}
-
-function draw(canvas: HTMLCanvasElement, picture: ImageBitmap) {
-  if (canvas.width !== picture.width) canvas.width = picture.width;
-  if (canvas.height !== picture.height) canvas.height = picture.height;
-  canvas.getContext("2d")?.drawImage(picture, 0, 0);
 }
 
 /** Plays the stream at `url` onto a canvas while the tab is visible. */
@@ -51,7 +45,7 @@ export function usePlayer(url: string | undefined, { paused = false, speed = 1 }
       command({ type: "shown" });
     }
     send.current = command;
-    setPlayback(({ frames }) => ({ frames }));
+    setPlayback(({ frames }) => ({ frames: frames.slice(-1) }));
     socket.onopen = () => restoreControls();
     socket.onmessage = async ({ data }: MessageEvent<string | Blob>) => {
       if (typeof data !== "string") {

@@ -1,9 +1,10 @@
-import { Box, Group, Skeleton, Text, Title } from "@mantine/core";
+import { Box, Button, Group, Skeleton, Text, Title } from "@mantine/core";
 import { useInViewport } from "@mantine/hooks";
 import { IconActivity } from "@tabler/icons-react";
-import { Suspense, useMemo } from "react";
+import { Suspense, useMemo, useState } from "react";
 import { useAlgorithms } from "../api/catalog";
 import { useKeys, useSeries } from "../api/results";
+import { isActive } from "../api/runs";
 import { EVALUATION, RETURN, type Run } from "../api/types";
 import { metricFigure } from "../charts/figures";
 import { Plot } from "../charts/Plot";
@@ -14,46 +15,42 @@ import { Panel } from "../ui/Panel";
 import { describeMetric, type Metric } from "./metrics";
 import classes from "./run.module.css";
 
-function MetricChart({ id, metric: { key, title, style } }: { id: string; metric: Metric }) {
+function MetricPanel({ run, metric }: { run: Run; metric: Metric }) {
+  const { key, title, sentence, style } = metric;
+  const { ref, inViewport } = useInViewport();
   const { view, seriesQuery, setRange } = useChartView();
-  const window = style === "plain" ? 1 : undefined;
-  const series = useSeries(id, { ...seriesQuery, key, points: 400, window }).data;
+  const query = { ...seriesQuery, key, points: 400, window: style === "plain" ? 1 : undefined };
+  // Only charts in view are redrawn as they grow, which leaves the processor to training.
+  const series = useSeries(run.id, query, { frozen: isActive(run) && !inViewport }).data;
   const figure = useMemo(() => series && metricFigure(series, style, view), [series, style, view]);
   const last = view.range ? undefined : series?.mean.at(-1);
   return (
-    <>
-      {last != null && (
-        <Text className={classes.latest} title={style === "plain" ? "Latest value" : "Latest mean"}>
-          {style === "rate" ? `${measure(last * 100)}%` : measure(last)}
-        </Text>
-      )}
-      <Suspense>{figure && <Plot figure={figure} label={title} onZoom={setRange} />}</Suspense>
-    </>
-  );
-}
-
-/** Only charts in view are loaded and redrawn, which leaves the processor to training. */
-function MetricPanel({ id, metric }: { id: string; metric: Metric }) {
-  const { ref, inViewport } = useInViewport();
-  return (
     <Panel>
-      <Group h={40} pl="md" pr={100}>
-        <Title order={3} lineClamp={1} title={metric.key}>
-          {metric.title}
+      <Group h={40} px="md" justify="space-between" wrap="nowrap">
+        <Title order={3} lineClamp={1} title={key}>
+          {title}
         </Title>
+        {last != null && (
+          <Text size="sm" c="dimmed" title={style === "plain" ? "Latest value" : "Latest mean"}>
+            {style === "rate" ? `${measure(last * 100)}%` : measure(last)}
+          </Text>
+        )}
       </Group>
       <Box ref={ref} h={160} mx={4} pos="relative">
-        {inViewport && <MetricChart id={id} metric={metric} />}
+        <Suspense>{figure && <Plot figure={figure} label={title} onZoom={setRange} />}</Suspense>
       </Box>
       <Text size="xs" c="dimmed" px="md" pt={6} pb="sm">
-        {metric.sentence}
+        {sentence}
       </Text>
     </Panel>
   );
 }
 
+const FIRST_CHARTS = 18;
+
 export function Diagnostics({ run }: { run: Run }) {
   const query = useKeys(run.id);
+  const [all, setAll] = useState(false);
   const algorithm = useAlgorithms().data?.find(({ id }) => id === run.spec.algorithm);
   const keys = query.data?.filter((key) => key !== RETURN && key !== EVALUATION);
   if (!keys) return query.error ? <LoadFailure query={query} /> : <Skeleton h={240} radius={12} />;
@@ -68,9 +65,14 @@ export function Diagnostics({ run }: { run: Run }) {
   }
   return (
     <div className={classes.metrics}>
-      {keys.map((key) => (
-        <MetricPanel key={key} id={run.id} metric={describeMetric(key, algorithm?.metrics)} />
+      {keys.slice(0, all ? undefined : FIRST_CHARTS).map((key) => (
+        <MetricPanel key={key} run={run} metric={describeMetric(key, algorithm?.metrics)} />
       ))}
+      {!all && keys.length > FIRST_CHARTS && (
+        <Button variant="default" onClick={() => setAll(true)}>
+          Show all {keys.length} charts
+        </Button>
+      )}
     </div>
   );
 }

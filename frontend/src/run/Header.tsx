@@ -18,6 +18,7 @@ import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
 import { dialogs, needsBudget } from "../runs/dialogs";
 import { Tags } from "../runs/Tags";
 import { Pace } from "./Pace";
+import classes from "./run.module.css";
 
 function StopOrResume({ run }: { run: Run }) {
   const stop = useStopRuns();
@@ -138,7 +139,8 @@ export function Header({ run }: { run: Run }) {
           <Tags tags={run.tags} />
         </Group>
       </Stack>
-      <Group gap="xs">
+      <Group gap="xs" className={classes.actions}>
+        {" "}
         {isActive(run) && <Pace run={run} />}
         <StopOrResume run={run} />
         <RunAgain run={run} />

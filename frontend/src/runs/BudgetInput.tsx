@@ -16,8 +16,11 @@ export function BudgetInput({ unit, onChange, ...props }: Props) {
       value={unit}
       onChange={(event) => onChange(undefined, event.target.value as Unit)}
       w={108}
-      mr={-2}
-      styles={{ input: { borderStartStartRadius: 0, borderEndStartRadius: 0 } }}
+      rightSectionWidth={28}
+      styles={{
+        wrapper: { margin: 0 },
+        input: { borderStartStartRadius: 0, borderEndStartRadius: 0 },
+      }}
     />
   );
   return (
@@ -25,7 +28,8 @@ export function BudgetInput({ unit, onChange, ...props }: Props) {
       {...props}
       onChange={(value) => onChange(value, unit)}
       rightSection={units}
-      rightSectionWidth={106}
+      rightSectionWidth={108}
+      rightSectionProps={{ style: { inset: "0 0 0 auto" } }}
     />
   );
 }

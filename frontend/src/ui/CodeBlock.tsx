@@ -2,10 +2,22 @@ import { ActionIcon, Box, CopyButton } from "@mantine/core";
 import { IconCheck, IconCopy } from "@tabler/icons-react";
 import classes from "./ui.module.css";
 
-export function CodeBlock({ text, label }: { text: string; label: string }) {
+interface Props {
+  text: string;
+  label: string;
+  /** Its lines are not wrapped, and it opens at its end, where the cause is. */
+  traceback?: boolean;
+}
+
+export function CodeBlock({ text, label, traceback }: Props) {
   return (
     <Box pos="relative">
-      <pre className={classes.code} tabIndex={0} role="group" aria-label={label}>
+      <pre
+        className={traceback ? classes.traceback : classes.code}
+        tabIndex={0}
+        role="group"
+        aria-label={label}
+      >
         {text}
       </pre>
       {/* Browsers offer the clipboard only on localhost and over HTTPS. */}

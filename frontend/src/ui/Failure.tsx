@@ -18,7 +18,7 @@ export function Failure({ title, message, traceback }: Props) {
     >
       <Stack gap="xs">
         {message}
-        {traceback && <CodeBlock text={traceback} label="Traceback" />}
+        {traceback && <CodeBlock text={traceback} label="Traceback" traceback />}
       </Stack>
     </Alert>
   );

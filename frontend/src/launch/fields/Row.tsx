@@ -14,6 +14,10 @@ interface Props {
   children: ReactNode;
 }
 
+export function Description({ text = "" }) {
+  return <div className={classes.description}>{withCode(text)}</div>;
+}
+
 const withCode = (text: string) =>
   text.split("`").map((part, index) =>
     index % 2 ? (
@@ -26,7 +30,7 @@ const withCode = (text: string) =>
   );
 
 /** One setting: its name and sentence, its control, and what is wrong with it. */
-export function Row({ label, description = "", onReset, error, wide, children }: Props) {
+export function Row({ label, description, onReset, error, wide, children }: Props) {
   return (
     <div
       className={classes.row}
@@ -53,7 +57,7 @@ export function Row({ label, description = "", onReset, error, wide, children }:
             </Tooltip>
           )}
         </div>
-        <div className={classes.description}>{withCode(description)}</div>
+        <Description text={description} />
       </div>
       <div className={classes.control}>
         {children}

@@ -3,6 +3,7 @@ import type { Settings } from "../../api/types";
 import { withValue } from "../draft";
 import { Control, type ControlProps } from "./Control";
 import classes from "./fields.module.css";
+import { Description } from "./Row";
 
 const LABELS: Record<string, string> = {
   start: "From",
@@ -67,6 +68,7 @@ export function ScheduleControl({ field, value, fallback, onChange, error }: Con
           />
         ))}
       </div>
+      <Description text={parts.find((part) => part.name === "shape")?.description} />
       {error && <Input.Error>{error}</Input.Error>}
     </>
   );
