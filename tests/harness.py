@@ -91,7 +91,8 @@ class Server:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         with self._cleanup:
-            self.stop()
+            if hasattr(self, "process"):
+                self.stop()
             if error:
                 error.add_note(f"The server's output:\n{self.output()}")
 

@@ -11,7 +11,9 @@ def finished(server):
 @pytest.fixture
 def endless(server):
     """A slow run that is under way."""
-    run = server.client.launch("CartPole-v1", "ppo", steps=10**8, max_steps_per_second=200)
+    run = server.client.launch(
+        "CartPole-v1", "ppo", steps=10**6, max_steps_per_second=200, goal=None, compile="never"
+    )
     next(
         event for event in server.client.events(run) if event.type == "episodes" and event.episodes
     )

@@ -55,7 +55,7 @@ def test_exit_codes_tell_the_outcome(gymdeck):
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows cannot send Ctrl-C to one process.")
 def test_ctrl_c_stops_a_run_with_a_checkpoint(server, gymdeck):
-    arguments = ["run", "CartPole-v1", "ppo", "--pace", "200", "--tag", "interrupted"]
+    arguments = ["run", "CartPole-v1", "ppo", "--pace=200", "--set=goal=null", "--tag=interrupted"]
     with subprocess.Popen(
         [*GYMDECK, *arguments], env=server.env, stdout=subprocess.PIPE
     ) as command:

@@ -10,7 +10,7 @@ import pytest
 from gymdeck import serving
 from tests.harness import GYMDECK, free_port, is_alive, isolated_environment, wait_for
 
-SLOW = {"seed": 0, "steps": 10**7, "max_steps_per_second": 300}
+SLOW = {"seed": 0, "steps": 10**6, "max_steps_per_second": 300, "goal": None, "compile": "never"}
 
 
 def serve(home, *arguments, **variables):
