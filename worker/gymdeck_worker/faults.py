@@ -1,5 +1,7 @@
 """Saying what went wrong in code that is not Gymdeck's."""
 
+import traceback
+
 from gymdeck.messages.base import Refused
 
 OLD_API = (
@@ -16,6 +18,19 @@ class EnvironmentFault(Exception):
 
 
 def in_a_sentence(error: BaseException) -> str:
+    return _printable(_sentence(error))
+
+
+def traceback_of(error: BaseException) -> str:
+    return _printable("".join(traceback.format_exception(error))[-50_000:])
+
+
+def _printable(text: str) -> str:
+    # A file name that is not UTF-8 brings lone surrogates, which JSON cannot carry.
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _sentence(error: BaseException) -> str:
     if isinstance(error, EnvironmentFault):
         return str(error)
     if isinstance(error, Refused):

@@ -74,7 +74,7 @@ def hashes() -> dict[str, str]:
     """SHA-256 of each local file, by a name that is the same on every machine."""
 
     def name(path: Path) -> str:
-        roots = (Path(each) for each in (*_folders, *sys.path) if path.is_relative_to(each))
+        roots = (each for each in (*_folders, *map(Path, sys.path)) if path.is_relative_to(each))
         return path.relative_to(next(roots, path.parent)).as_posix()
 
     return {name(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in local_files()}

@@ -62,6 +62,13 @@ class PresetInfo(Entry):
     showcase: Showcase | None = None
 
 
+class RuleInfo(Entry):
+    """A baseline that needs no training."""
+
+    env: str | None = None
+    """The environment that it is for, or null for any."""
+
+
 class SourceInfo(Message):
     """A file, module or entry point that a worker imports."""
 
@@ -77,6 +84,7 @@ class Catalog(Message):
     algorithms: list[AlgorithmInfo] = []
     wrappers: list[WrapperInfo] = []
     presets: list[PresetInfo] = []
+    rules: list[RuleInfo] = []
     sources: list[SourceInfo] = []
 
 

@@ -60,6 +60,20 @@ class Evaluate(Message):
     seed: int
 
 
+class Baseline(Message):
+    """Answers with `BaselineScores`."""
+
+    kind: Literal["baseline"] = "baseline"
+    spec: RunSpec
+    rule: str
+    seeds: list[int]
+
+
+class BaselineScores(Message):
+    scores: list[float]
+    """For each seed, the rule's mean return on the episodes that score a run with that seed."""
+
+
 class Film(Message):
     """Waits for a `Policy`, and answers with one episode's MP4 as the payload."""
 
@@ -89,7 +103,7 @@ class Train(Message):
     """The files to go on from, each at `GET /api/runs/{run}/checkpoint/{name}`."""
 
 
-Task = Describe | Resolve | Examine | Evaluate | Film | Play | Train
+Task = Describe | Resolve | Examine | Evaluate | Baseline | Film | Play | Train
 
 
 class Job(Message):

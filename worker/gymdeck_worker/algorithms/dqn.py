@@ -58,7 +58,7 @@ class DQN(ReplayAgent[DQNParams]):
     Params = DQNParams
     action_kinds = ("discrete",)
     seconds_saved_per_update = 2.5e-4
-    saved = ("learner",)
+    saved = ["learner"]
     metrics = {
         "loss": "The error of the action values against their targets.",
         "value": "The mean value of the actions taken. It should be near the discounted return.",

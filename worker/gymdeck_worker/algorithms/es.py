@@ -48,7 +48,7 @@ class EvolutionStrategies(NetworkAgent[ESParams]):
     title = "Evolution strategies"
     Params = ESParams
     default_steps = 2_000_000
-    saved = ("_noises", "_returns", "_done", "_history", "_first_return", "learner")
+    saved = ["_noises", "_returns", "_done", "_history", "_first_return", "learner"]
     metrics = {
         "generation_return": "The mean return of a generation's candidates.",
         "step_length": "How far the master network moved.",
@@ -68,6 +68,7 @@ class EvolutionStrategies(NetworkAgent[ESParams]):
         self._policy = NetworkPolicy(task.actions, self.encoder, head, weights, self.moments)
         self._history: list[float] = []
         self._first_return: float | None = None
+        self._candidates: Callable[[Array], Array] | None = None
         self._breed()
 
     @classmethod
@@ -118,7 +119,7 @@ class EvolutionStrategies(NetworkAgent[ESParams]):
             noises[1::2] = -noises[::2]
         self._noises = noises * self.clock.value(self.params.noise)
         self._returns, self._done = np.zeros(self.copies), np.zeros(self.copies, bool)
-        self._candidates: Callable[[Array], Array] | None = None
+        self._candidates = None
 
     def _caution(self, mean: float) -> float:
         """The share that is left of the way from the first generation's return to the target."""

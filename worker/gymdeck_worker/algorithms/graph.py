@@ -29,7 +29,7 @@ class Graph(SurvivalAgent[GraphParams]):
     title = "Graph"
     Params = GraphParams
     entries_per_action = SUCCESSORS
-    saved = ("values", "failures", "successors", "counts")
+    saved = ["values", "failures", "successors", "counts"]
     metrics = {"visited_cells": "Cells in which an action has been tried."}
 
     def __init__(self, task: Task, params: GraphParams, rng: np.random.Generator) -> None:
@@ -44,7 +44,7 @@ class Graph(SurvivalAgent[GraphParams]):
         scores, tried = self._scores(slice(None))
         # As in training, an untried action ranks with the threshold.
         scores = np.where(tried, scores, self.params.threshold - 1e-9)
-        return TablePolicy(self.task.actions, self.grid, scores, tried.any(1))
+        return TablePolicy(self.grid, scores, np.asarray(tried.any(1)))
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         self._cell, inside = self.grid.locate(observations[0])

@@ -20,7 +20,7 @@ class SimpleGraph(SurvivalAgent[SimpleGraphParams]):
     id = "graph-simple"
     title = "Simple graph"
     Params = SimpleGraphParams
-    saved = ("failed", "visited")
+    saved = ["failed", "visited"]
     metrics = {"dead_cells": "Cells in which every action has failed."}
 
     def __init__(self, task: Task, params: SimpleGraphParams, rng: np.random.Generator) -> None:
@@ -30,7 +30,8 @@ class SimpleGraph(SurvivalAgent[SimpleGraphParams]):
 
     def policy(self) -> TablePolicy:
         alive = self.visited & ~self.failed.all(1)
-        return TablePolicy(self.task.actions, self.grid, (~self.failed).astype(np.float32), alive)
+        earlier_first = np.arange(self.task.actions.size, 0, -1)
+        return TablePolicy(self.grid, ~self.failed * earlier_first, alive)
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         self._cell, action = self._next_try(observations, masks)

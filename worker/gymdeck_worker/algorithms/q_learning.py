@@ -32,7 +32,7 @@ class QLearning(TableAgent[QLearningParams]):
     title = "Q-learning"
     Params = QLearningParams
     default_steps = 300_000
-    saved = ("values",)
+    saved = ["values"]
     metrics = {
         "error": "How far values lay from their targets.",
         "epsilon": "The chance of a random action.",
@@ -43,7 +43,7 @@ class QLearning(TableAgent[QLearningParams]):
         self.values = np.zeros((self.grid.cells, task.actions.size))
 
     def policy(self) -> TablePolicy:
-        return TablePolicy(self.task.actions, self.grid, self.values)
+        return TablePolicy(self.grid, self.values)
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         self._cell, _ = self.grid.locate(observations[0])

@@ -40,7 +40,7 @@ class TD3(CriticAgent[TD3Params]):
     title = "TD3"
     Params = TD3Params
     seconds_saved_per_update = 5e-4
-    saved = ("_drift", "_updates")
+    saved = ["_drift", "_updates"]
 
     def __init__(self, task: Task, params: TD3Params, rng: np.random.Generator) -> None:
         super().__init__(task, params, rng, task.actions.size, params.actor_normalization)

@@ -94,6 +94,15 @@ class Arena:
             self.result() if ended else None,
         )
 
+    def play_at_random(self, seed: int) -> Iterator[Outcome]:
+        """One episode, from its reset on."""
+        # Not the seed alone, which would repeat the environment's own random numbers.
+        rng = np.random.default_rng([seed, 1])
+        yield (outcome := self.reset(seed))
+        while not outcome.result:
+            masks = None if outcome.mask is None else outcome.mask[None]
+            yield (outcome := self.step(self.actions.random(rng, masks, 1)[0]))
+
     def result(self) -> Result:
         info = {
             str(key)[:80]: float(value)

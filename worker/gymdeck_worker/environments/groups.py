@@ -1,7 +1,6 @@
 """Several copies of an environment, in this process or spread over subprocesses."""
 
 import multiprocessing
-import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection
@@ -11,7 +10,7 @@ from gymdeck_worker import sources
 from gymdeck_worker.arrays import Array
 from gymdeck_worker.environments.arena import Arena, Outcome, Result
 from gymdeck_worker.environments.foreign import seed_global_generators
-from gymdeck_worker.faults import EnvironmentFault, in_a_sentence
+from gymdeck_worker.faults import EnvironmentFault, in_a_sentence, traceback_of
 from gymdeck_worker.lifetime import exit_with_parent
 
 
@@ -116,7 +115,7 @@ def _serve(
                 pipe.send(getattr(group, method)(*arguments))
         except BaseException as error:
             fault = EnvironmentFault(in_a_sentence(error))
-            fault.add_note(traceback.format_exc())
+            fault.add_note(traceback_of(error))
             pipe.send(fault)
             # Stay until the parent has read it: it may be about to write first.
             while True:

@@ -10,13 +10,20 @@ from pathlib import Path
 
 import gymnasium
 
-from gymdeck.messages.catalog import AlgorithmInfo, Catalog, EnvInfo, SourceInfo, WrapperInfo
-from gymdeck_worker import presets, sources
+from gymdeck.messages.catalog import (
+    AlgorithmInfo,
+    Catalog,
+    EnvInfo,
+    RuleInfo,
+    SourceInfo,
+    WrapperInfo,
+)
+from gymdeck_worker import presets, rules, sources
 from gymdeck_worker.algorithms import ALGORITHMS
 from gymdeck_worker.environments.builtin import FAMILIES, goal_of
 from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.environments.wrappers import WRAPPERS
-from gymdeck_worker.faults import EnvironmentFault, in_a_sentence
+from gymdeck_worker.faults import EnvironmentFault, in_a_sentence, traceback_of
 from gymdeck_worker.spaces.structure import in_words
 
 _MAKING_SECONDS = 4
@@ -46,6 +53,7 @@ def built_in() -> Catalog:
         algorithms=[_algorithm(id_, None) for id_ in ALGORITHMS],
         wrappers=wrappers,
         presets=list(presets.PRESETS.values()),
+        rules=[RuleInfo(id=rules.RANDOM, description="Acts at random.")],
     )
 
 
@@ -65,16 +73,22 @@ def imported(source: str) -> tuple[Catalog, list[Path]]:
             presets=[
                 each.model_copy(update={"source": source}) for each in presets.PRESETS.values()
             ],
+            rules=[
+                RuleInfo(
+                    id=id_, description=_first_paragraph(rule.act), env=rule.env, source=source
+                )
+                for id_, rule in rules.RULES.items()
+            ],
         )
-        if not (catalog.envs or catalog.algorithms or catalog.presets):
+        if catalog == Catalog():
             raise EnvironmentFault(
-                "It adds no environment, algorithm or preset. Call gymnasium.register() in it, or "
+                "It adds no environment, algorithm, preset or rule. Call gymnasium.register(), or "
                 f"name a class or function: --import {source}:MyEnv"
             )
         catalog.sources = [SourceInfo(id=source, files=sources.hashes())]
         return catalog, [*sources.local_files(), *presets.FILES]
     except BaseException as error:
-        broken = SourceInfo(id=source, error=in_a_sentence(error), traceback=traceback.format_exc())
+        broken = SourceInfo(id=source, error=in_a_sentence(error), traceback=traceback_of(error))
         # A module that failed is no longer loaded, but the traceback names it. The folders tell
         # when a missing file appears.
         names = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]

@@ -1,20 +1,16 @@
 """Trying an environment out: what fits it, how it behaves, and what it looks like."""
 
 import time
-import traceback
-from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from statistics import fmean
 
-import numpy as np
-
 from gymdeck.messages.base import Refused
 from gymdeck.messages.catalog import EnvCheck, Finding, Fit
-from gymdeck_worker.environments.arena import Arena, Outcome
+from gymdeck_worker.environments.arena import Arena
 from gymdeck_worker.environments.camera import Camera, to_jpeg
 from gymdeck_worker.environments.recipe import Recipe
-from gymdeck_worker.faults import in_a_sentence
+from gymdeck_worker.faults import in_a_sentence, traceback_of
 from gymdeck_worker.jobs.resolve import EPISODE_CAP, NO_TIME_LIMIT, misfits, open_arena
 from gymdeck_worker.spaces.structure import Numeric, in_words, leaves
 
@@ -30,7 +26,7 @@ def fit(recipe: Recipe) -> Fit:
 def picture(recipe: Recipe) -> bytes:
     with closing(Camera(recipe)) as camera:
         # A few steps in, as many scenes begin empty or zoomed out.
-        outcomes = _random_play(camera.arena, seed=1)
+        outcomes = camera.arena.play_at_random(1)
         for _ in range(50 if camera.arena.observations.image else 6):
             if next(outcomes).result:
                 camera.arena.reset(1)
@@ -51,7 +47,7 @@ def check(recipe: Recipe) -> EnvCheck:
         report.findings.append(_rendering(recipe))
     except (Exception, SystemExit) as error:
         report.findings.append(Finding(topic=topic, level="error", text=in_a_sentence(error)))
-        report.traceback = traceback.format_exc()
+        report.traceback = traceback_of(error)
     return report
 
 
@@ -65,14 +61,6 @@ def _fit(arena: Arena, recipe: Recipe) -> Fit:
 
 def _finding(topic: str, fine: bool, text: str) -> Finding:
     return Finding(topic=topic, level="ok" if fine else "warning", text=text)
-
-
-def _random_play(arena: Arena, seed: int) -> Iterator[Outcome]:
-    """One episode, from its reset on."""
-    rng = np.random.default_rng(seed)
-    yield (outcome := arena.reset(seed))
-    while not outcome.result:
-        yield (outcome := arena.step(arena.actions.random(rng, None, 1)[0]))
 
 
 def _spaces(arena: Arena) -> Finding:
@@ -90,7 +78,7 @@ def _seeding(arena: Arena, recipe: Recipe) -> Finding:
     def trace(arena: Arena, seed: int) -> list[tuple[bytes, float]]:
         return [
             (each.observation.tobytes(), each.reward)
-            for each in islice(_random_play(arena, seed), 30)
+            for each in islice(arena.play_at_random(seed), 30)
         ]
 
     first, _, again = (trace(arena, seed) for seed in (1, 2, 1))
@@ -112,7 +100,7 @@ def _play(arena: Arena, report: EnvCheck) -> list[Finding]:
     began, steps = time.perf_counter(), 0
     returns: list[float] = []
     for seed in range(_EPISODES):
-        for outcome in islice(_random_play(arena, seed), 1, (arena.time_limit or EPISODE_CAP) + 1):
+        for outcome in islice(arena.play_at_random(seed), 1, (arena.time_limit or EPISODE_CAP) + 1):
             steps += 1
             if outcome.result:
                 returns.append(outcome.result.total)

@@ -101,7 +101,9 @@ class Player:
                     if not episode and not beat.step:
                         _give_way_to_training()
                     due = max(due if beat.step else time.monotonic(), now - 0.25) + period
-                    due = self._wait(due + _REST_SECONDS * bool(beat.ended))
+                    # A rest shows how it ended, but must not freeze a run of short episodes.
+                    rest = min(_REST_SECONDS, beat.step * period / 4) if beat.ended else 0
+                    due = self._wait(due + rest)
 
     def _wait(self, due: float) -> float:
         """Obeys messages until `due`, which a pause moves."""

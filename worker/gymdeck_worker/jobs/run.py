@@ -1,7 +1,6 @@
 """A job as one function call. It needs the server's address, and shares no disk with it."""
 
 import threading
-import traceback
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,9 +11,9 @@ from websockets.sync.client import ClientConnection, connect
 from gymdeck.messages import jobs
 from gymdeck.messages.base import Message, Refused
 from gymdeck.messages.viewers import Control
-from gymdeck_worker import sources
+from gymdeck_worker import rules, sources
 from gymdeck_worker.environments.recipe import Recipe
-from gymdeck_worker.faults import in_a_sentence
+from gymdeck_worker.faults import in_a_sentence, traceback_of
 from gymdeck_worker.jobs import describe, examine, output, playback
 from gymdeck_worker.jobs.connection import Server, read
 from gymdeck_worker.jobs.resolve import resolve
@@ -49,7 +48,7 @@ def run_job(server: Server, job: jobs.Job, leaving: threading.Event) -> list[Pat
             reply = jobs.pack(jobs.Refusal(problems=refusal.problems))
         except BaseException as error:
             reply = jobs.pack(
-                jobs.Failure(message=in_a_sentence(error), traceback=traceback.format_exc())
+                jobs.Failure(message=in_a_sentence(error), traceback=traceback_of(error))
             )
         socket.send(reply)
     return files
@@ -68,6 +67,9 @@ def _perform(job: jobs.Job, socket: ClientConnection) -> Message | bytes:
         return describe.built_in()
     if isinstance(task, jobs.Resolve):
         return resolve(task.request)
+    if isinstance(task, jobs.Baseline):
+        scores = [rules.score(task.spec, task.rule, seed) for seed in task.seeds]
+        return jobs.BaselineScores(scores=scores)
     if isinstance(task, jobs.Examine):
         recipe = Recipe(task.request.env, task.request.env_kwargs, task.request.wrappers)
         if task.kind == "picture":

@@ -35,7 +35,7 @@ class Agent(Stateful, ABC, Generic[P]):
     default_steps: ClassVar[int] = 200_000
     metrics: ClassVar[dict[str, str]] = {}
     """A sentence for each number that `learn` reports."""
-    saved = ("rng",)
+    saved = ["rng"]
 
     copies = 1
     """How many copies of the environment it acts in."""

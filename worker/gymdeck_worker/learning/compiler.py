@@ -45,7 +45,7 @@ def compiled(
                     )
                 built.replace(package)
     loader = torch._C._aoti.AOTIModelPackageLoader(str(package), "model", True, 1, -1)
-    return loader.run  # type: ignore[no-any-return]
+    return loader.run
 
 
 def _key(graph: torch.fx.GraphModule, example: list[Tensor]) -> str:

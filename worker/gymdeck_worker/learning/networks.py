@@ -215,7 +215,7 @@ class Network:
 
     def bind(self, flat: Any) -> list[Callable[..., Any]]:
         """Each part as a function of its inputs."""
-        return [partial(*pair) for pair in zip(self.parts, self.split(flat), strict=True)]
+        return [partial(part, own) for part, own in zip(self.parts, self.split(flat), strict=True)]
 
 
 def with_moments(flat: Tensor, moments: list[Tensor]) -> Tensor:

@@ -44,7 +44,7 @@ G = TypeVar("G", bound=GradientParams)
 
 
 class NetworkAgent(Agent[N]):
-    saved = ("moments",)
+    saved = ["moments"]
 
     def __init__(self, task: Task, params: N, rng: np.random.Generator) -> None:
         super().__init__(task, params, rng)
@@ -60,7 +60,7 @@ class NetworkAgent(Agent[N]):
 
     def perceptron(self, outputs: int, **options: Any) -> Perceptron:
         """A head on the encoder, shaped by the parameters unless `options` say otherwise."""
-        shape = {
+        shape: dict[str, Any] = {
             "inputs": self.encoder.outputs,
             "hidden": tuple(self.params.hidden),
             "activation": self.params.activation,
@@ -88,7 +88,7 @@ class NetworkAgent(Agent[N]):
 
 
 class GradientAgent(NetworkAgent[G]):
-    saved = ("_reward_scale",)
+    saved = ["_reward_scale"]
 
     def __init__(self, task: Task, params: G, rng: np.random.Generator) -> None:
         super().__init__(task, params, rng)

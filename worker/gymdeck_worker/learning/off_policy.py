@@ -38,7 +38,7 @@ R = TypeVar("R", bound=ReplayParams)
 
 
 class ReplayAgent(GradientAgent[R]):
-    saved = ("memory",)
+    saved = ["memory"]
     memory: ReplayMemory
     seconds_saved_per_update: ClassVar[float]
 

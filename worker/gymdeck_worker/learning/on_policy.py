@@ -59,7 +59,7 @@ class Judgement(NamedTuple):
 
 
 class Rollout(Stateful):
-    saved = (
+    saved = [
         "filled",
         "observations",
         "successors",
@@ -68,7 +68,7 @@ class Rollout(Stateful):
         "rewards",
         "first",
         "terminated",
-    )
+    ]
 
     def __init__(self, task: Task, steps: int, copies: int) -> None:
         seen, size = task.observations, (steps, copies)
@@ -87,7 +87,7 @@ A = TypeVar("A", bound=RolloutParams)
 
 
 class ActorCritic(GradientAgent[A]):
-    saved = ("learner", "rollout")
+    saved = ["learner", "rollout"]
     metrics = {
         "value_loss": "The critic's mean squared error.",
         "entropy": "How random the policy is. Near zero, a discrete policy has stopped exploring.",

@@ -1,5 +1,6 @@
 """Policies: how a trained agent acts, with no exploration and nothing left of its training."""
 
+import zlib
 from abc import ABC, abstractmethod
 from dataclasses import asdict
 from functools import partial
@@ -111,23 +112,30 @@ class TablePolicy(Policy):
 
     kind = "table"
 
-    def __init__(
-        self, actions: Actions, grid: Grid, values: Array, known: Array | None = None
-    ) -> None:
-        self._actions, self._grid, self._values = actions, grid, values
+    def __init__(self, grid: Grid, values: Array, known: Array | None = None) -> None:
+        self._grid, self._values = grid, values
         self._known = np.ones(grid.cells, bool) if known is None or not known.any() else known
         self._stand_ins: dict[int, int] = {}
 
     def act(self, observations: Array, masks: Array | None) -> Array:
         cells = [self._nearest_known(self._grid.locate(row)[0]) for row in observations]
-        return self._actions.best(self._values[cells], masks)
+        values = (
+            self._values[cells] if masks is None else np.where(masks, self._values[cells], -np.inf)
+        )
+        chosen = []
+        for row, observation in zip(values, observations, strict=True):
+            # Always taking the first of equals would push one way. A checksum is as good as
+            # chance, and yet gives one observation one action.
+            equals = np.flatnonzero(row == row.max())
+            chosen.append(equals[zlib.crc32(observation.tobytes()) % len(equals)])
+        return np.array(chosen)
 
     def contents(self) -> dict[str, Any]:
         return {"grid": asdict(self._grid), "values": self._values, "known": self._known}
 
     @classmethod
     def from_contents(cls, contents: dict[str, Any], actions: Actions) -> Self:
-        return cls(actions, Grid(**contents["grid"]), contents["values"], contents["known"])
+        return cls(Grid(**contents["grid"]), contents["values"], contents["known"])
 
     def _nearest_known(self, cell: int) -> int:
         if self._known[cell]:

@@ -19,7 +19,7 @@ class ReplayMemory(Stateful):
     An arrival never changes, so a checkpoint writes only the new ones: see `chunk`.
     """
 
-    saved = ("added", "_latest", "_failures")
+    saved = ["added", "_latest", "_failures"]
 
     def __init__(self, task: Task, capacity: int, copies: int) -> None:
         self.capacity, self._stack = capacity, task.stack

@@ -9,7 +9,7 @@ from gymdeck_worker.learning.state import Stateful
 class Moments(Stateful):
     """Running mean and variance, along the first axis of what it is shown."""
 
-    saved = ("count", "mean", "variance")
+    saved = ["count", "mean", "variance"]
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.count = 0
@@ -31,7 +31,7 @@ class Moments(Stateful):
 class RewardScale(Stateful):
     """Divides rewards by the spread of the discounted return."""
 
-    saved = ("_returns", "_moments")
+    saved = ["_returns", "_moments"]
 
     def __init__(self, copies: int, gamma: float) -> None:
         self._returns, self._moments, self._gamma = np.zeros(copies), Moments((1,)), gamma

@@ -81,7 +81,7 @@ ScheduledShare = Annotated[float | Schedule, _number_or_schedule(1)]
 class Clock(Stateful):
     """Steps and episodes so far, over all copies of the environment."""
 
-    saved = ("step", "episode")
+    saved = ["step", "episode"]
 
     def __init__(self) -> None:
         self.step = self.episode = self._step_before = self._episode_before = 0

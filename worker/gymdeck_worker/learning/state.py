@@ -12,7 +12,7 @@ class Stateful:
     Each is an array, a random generator, JSON data, or `Stateful` itself.
     """
 
-    saved: ClassVar[tuple[str, ...]] = ()
+    saved: ClassVar[list[str]] = []
 
     def state(self, prefix: str = "") -> dict[str, Any]:
         state: dict[str, Any] = {}

@@ -56,8 +56,10 @@ class Actions:
         """The action in the environment's units, flat."""
         if self.kind == "continuous":
             scaled = self._middle + self._radius * action
-            return np.minimum(np.maximum(scaled, self._low), self._high)
-        return np.ravel(action) + self._starts
+            numbers: Array = np.minimum(np.maximum(scaled, self._low), self._high)
+        else:
+            numbers = np.ravel(action) + self._starts
+        return numbers
 
     def decode(self, action: Array) -> Any:
         if self._simple:
@@ -83,7 +85,7 @@ class Actions:
         if masks is not None:
             preferences = np.where(masks, np.nan_to_num(preferences), -np.inf)
         if self.kind == "discrete":
-            return preferences.argmax(1)  # type: ignore[no-any-return]
+            return np.asarray(preferences.argmax(1))
         groups = np.split(preferences, np.cumsum(self.counts[:-1]), axis=1)
         return np.stack([group.argmax(1) for group in groups], axis=1)
 

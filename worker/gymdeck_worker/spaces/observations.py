@@ -68,8 +68,7 @@ class Observations:
                 ranges += [(-0.5, count - 0.5, count) for count in choice[1]]
             elif isinstance(leaf, Box):
                 whole = not np.issubdtype(leaf.low.dtype, np.floating)
-                for low, high in zip(leaf.low.flat, leaf.high.flat, strict=True):
-                    low, high = float(low), float(high)
+                for low, high in np.stack([leaf.low.ravel(), leaf.high.ravel()], 1).tolist():
                     if whole and high - low < 1000:
                         ranges.append((low - 0.5, high + 0.5, int(high - low) + 1))
                     else:

@@ -19,7 +19,7 @@ class Copies(Stateful):
     """A simulator's state cannot be saved in general. So a checkpoint holds each open episode's
     seed and actions, and `replay` plays them again."""
 
-    saved = ("_seeds", "_episode_seeds", "observations")
+    saved = ["_seeds", "_episode_seeds", "observations"]
 
     def __init__(self, group: Group, task: Task, count: int, seed: int) -> None:
         self._group, self._task, self._all = group, task, list(range(count))

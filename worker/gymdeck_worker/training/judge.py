@@ -18,7 +18,7 @@ RECENT = 100
 
 
 class Judge(Stateful):
-    saved = ("_seeds", "_returns", "_streak", "_solved", "_best_mean", "_best")
+    saved = ["_seeds", "_returns", "_streak", "_solved", "_best_mean", "_best"]
 
     def __init__(self, spec: RunSpec, evaluator: Evaluator) -> None:
         self._spec, self._evaluator = spec, evaluator

@@ -2,7 +2,6 @@
 
 import platform
 import time
-import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -21,7 +20,7 @@ from gymdeck_worker.environments.arena import Arena
 from gymdeck_worker.environments.foreign import seed_global_generators
 from gymdeck_worker.environments.groups import LocalGroup, SubprocessGroup
 from gymdeck_worker.environments.recipe import Recipe
-from gymdeck_worker.faults import in_a_sentence
+from gymdeck_worker.faults import in_a_sentence, traceback_of
 from gymdeck_worker.learning.schedules import Clock
 from gymdeck_worker.learning.state import Stateful
 from gymdeck_worker.learning.updates import Engine
@@ -54,7 +53,7 @@ def train(job: Train, outlet: Outlet, imports: Sequence[str] = ()) -> Ended:
     except BaseException as error:
         place = f"At step {clock.step + run.stepping:,}: " if run else ""
         ended = Ended(
-            outcome="failed", error=place + in_a_sentence(error), traceback=traceback.format_exc()
+            outcome="failed", error=place + in_a_sentence(error), traceback=traceback_of(error)
         )
     # Without a restored clock, a batch would set the run's progress back to zero.
     if run and run.under_way:
@@ -68,7 +67,7 @@ def _versions() -> dict[str, str]:
 
 
 class Training(Stateful):
-    saved = ("clock", "agent", "copies", "judge", "_snapshots", "_evaluated_at", "_evaluation_due")
+    saved = ["clock", "agent", "copies", "judge", "_snapshots", "_evaluated_at", "_evaluation_due"]
 
     def __init__(
         self, job: Train, outlet: Outlet, recorder: Recorder, clock: Clock, closers: ExitStack

@@ -24,8 +24,10 @@ class Outlet(Protocol):
     """The way to the backend."""
 
     directive: Directive
-    leaving: bool
-    """The worker is shutting down."""
+
+    @property
+    def leaving(self) -> bool:
+        """The worker is shutting down."""
 
     def send(self, record: AnyRecord, payload: bytes = b"") -> None: ...
     def offer(self, policy: Policy, snapshot: bytes) -> None: ...

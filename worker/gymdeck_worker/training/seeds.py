@@ -17,7 +17,7 @@ _RANGES = {
 
 
 class Seeds(Stateful):
-    saved = ("drawn",)
+    saved = ["drawn"]
 
     def __init__(self, run_seed: int, purpose: Purpose) -> None:
         self._start, self._size = _RANGES[purpose]

@@ -2,6 +2,7 @@
 
 import time
 from functools import cache
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,12 @@ def task_of(arena: Arena, recipe: Recipe, view: View, **options: Any) -> Task:
 
 
 def _survey(arena: Arena) -> Survey:
-    rng, deadline = np.random.default_rng(0), time.monotonic() + _SURVEY_SECONDS
-    outcome, outcomes = arena.reset(0), []
-    while len(outcomes) < _SURVEY_STEPS and (not outcomes or time.monotonic() < deadline):
-        if outcome.result:
-            outcome = arena.reset(len(outcomes))
-        masks = None if outcome.mask is None else outcome.mask[None]
-        outcomes.append(outcome := arena.step(arena.actions.random(rng, masks, 1)[0]))
+    deadline, outcomes = time.monotonic() + _SURVEY_SECONDS, []
+    for outcome in (
+        each for seed in count() for each in islice(arena.play_at_random(seed), 1, None)
+    ):
+        outcomes.append(outcome)
+        if len(outcomes) == _SURVEY_STEPS or time.monotonic() > deadline:
+            break
     observations, _, rewards, terminated, _, _ = zip(*outcomes, strict=True)
     return Survey(np.array(observations), np.array(rewards), np.array(terminated, bool))
