@@ -60,6 +60,9 @@ def test_one_click_leads_from_an_empty_dashboard_to_a_trained_agent(
     expect_changing_frames(page)
     player.get_by_role("button", name="Pause").click()
     player.get_by_role("button", name="Play").click()
+    with page.expect_websocket(lambda socket: socket.url.endswith("snapshot=best&seed=42")):
+        player.get_by_label("Seed").fill("42")
+    player.get_by_label("Playback speed").select_option("2")
     expect_changing_frames(page)
     player.get_by_role("button", name="Download").click()
     with page.expect_download() as download:

@@ -472,433 +472,6 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        /**
-         * Control
-         * @description Gives the viewer a player of its own, if it was watching the shared live stream.
-         */
-        Control: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "control";
-            /**
-             * Paused
-             * @default false
-             */
-            paused?: boolean;
-            /**
-             * Speed
-             * @default 1
-             */
-            speed?: number;
-        };
-        /**
-         * Shown
-         * @description A viewer that sends this after each frame gets no further frame until it has.
-         */
-        Shown: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "shown";
-        };
-        /**
-         * Frame
-         * @description One step of a played episode. If `image` is true, its JPEG is the next message.
-         */
-        Frame: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "frame";
-            /** Image */
-            image: boolean;
-            /**
-             * Text
-             * @description The environment's `ansi` rendering, where it has no picture.
-             * @default null
-             */
-            text: string | null;
-            /**
-             * Why No Image
-             * @default null
-             */
-            why_no_image: string | null;
-            /**
-             * Policy Step
-             * @description The training step that the acting policy is from.
-             */
-            policy_step: number;
-            /** Seed */
-            seed: number;
-            /** Step */
-            step: number;
-            /**
-             * Observation
-             * @description At most the first 16 numbers; none of an image.
-             */
-            observation: (number | null)[];
-            /** Action */
-            action: number[];
-            /** Reward */
-            reward: number;
-            /** Total Reward */
-            total_reward: number;
-            /**
-             * Ended
-             * @default null
-             */
-            ended: ("terminated" | "truncated" | "capped") | null;
-        };
-        /**
-         * PlayerError
-         * @description The last message of a player that cannot go on.
-         */
-        PlayerError: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "error";
-            /** Message */
-            message: string;
-            /**
-             * Traceback
-             * @default null
-             */
-            traceback: string | null;
-        };
-        /** Episode */
-        Episode: {
-            /**
-             * Episode
-             * @description Counted from 1.
-             */
-            episode: number;
-            /**
-             * Step
-             * @description The run's step count when it ended.
-             */
-            step: number;
-            /** Return */
-            return: number;
-            /** Length */
-            length: number;
-            /** Seconds */
-            seconds: number;
-        };
-        /** EpisodesEvent */
-        EpisodesEvent: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "episodes";
-            /**
-             * Cursor
-             * @description Reconnect with `?after=` this to miss and repeat nothing.
-             */
-            cursor: string;
-            /** Episodes */
-            episodes: components["schemas"]["Episode"][];
-        };
-        /**
-         * EvaluationPlan
-         * @description How often the policy is tested without exploration, and kept as a snapshot.
-         */
-        EvaluationPlan: {
-            /**
-             * Every
-             * @description The distance between evaluations. By default a run has 40.
-             * @default null
-             */
-            every: number | null;
-            /**
-             * Unit
-             * @description What `every` counts.
-             * @default step
-             * @enum {string}
-             */
-            unit: "step" | "episode";
-            /**
-             * Episodes
-             * @description Episodes in each evaluation.
-             * @default 10
-             */
-            episodes: number;
-            /**
-             * Test Episodes
-             * @description Fresh episodes behind `score` and `final_score`.
-             * @default 25
-             */
-            test_episodes: number;
-            /**
-             * Margin
-             * @description By how many standard errors the confirming episodes must clear the goal.
-             * @default 0
-             */
-            margin: number;
-            /**
-             * Max Steps
-             * @description Where evaluated and played episodes are cut. By default at the environment's time limit,
-             *     or at 2,000 steps if it has none.
-             * @default null
-             */
-            max_steps: number | null;
-        };
-        /**
-         * Goal
-         * @description When a task counts as solved.
-         */
-        Goal: {
-            /**
-             * Value
-             * @description The mean return to reach.
-             */
-            value: number;
-            /**
-             * Source
-             * @description `evaluation`: an evaluation passes, and passes again on fresh episodes.
-             *     `training`: the mean of a full window of training episodes passes.
-             * @default evaluation
-             * @enum {string}
-             */
-            source: "evaluation" | "training";
-            /**
-             * Episodes
-             * @description How many fresh episodes confirm the goal, or the length of the training window.
-             * @default 100
-             */
-            episodes: number;
-        };
-        JsonValue: unknown;
-        /** MetricsEvent */
-        MetricsEvent: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "metrics";
-            /** Step */
-            step: number;
-            /**
-             * Values
-             * @description The newest value of each series that grew.
-             */
-            values: {
-                [key: string]: number | null;
-            };
-        };
-        /**
-         * Moment
-         * @description A point in a run.
-         */
-        Moment: {
-            /**
-             * Step
-             * @default 0
-             */
-            step: number;
-            /**
-             * Episode
-             * @description How many training episodes had ended.
-             * @default 0
-             */
-            episode: number;
-            /**
-             * Seconds
-             * @description Time since the run began, without time spent stopped, asleep or compiling.
-             * @default 0
-             */
-            seconds: number;
-        };
-        /**
-         * RewindEvent
-         * @description The run went back to its checkpoint: forget all episodes after the first `episodes`.
-         */
-        RewindEvent: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "rewind";
-            /** Cursor */
-            cursor: string;
-            /** Episodes */
-            episodes: number;
-        };
-        /** Run */
-        Run: {
-            /** Id */
-            id: string;
-            /** Name */
-            name: string;
-            /** Tags */
-            tags: string[];
-            /**
-             * Status
-             * @enum {string}
-             */
-            status: "queued" | "running" | "stopped" | "finished" | "failed";
-            /**
-             * Activity
-             * @description What a queued run waits for, or what a running one does, in a few words.
-             */
-            activity: string | null;
-            /**
-             * Stalled
-             * @description It is running, but has shown no sign of life for a while.
-             */
-            stalled: boolean;
-            spec: components["schemas"]["RunSpec"];
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Steps */
-            steps: number;
-            /** Episodes */
-            episodes: number;
-            /** Seconds */
-            seconds: number;
-            /**
-             * Progress
-             * @description The share of the budget that is spent, from 0 to 1.
-             */
-            progress: number;
-            /**
-             * Steps Per Second
-             * @description Current speed while it runs, the mean afterwards.
-             */
-            steps_per_second: number | null;
-            /**
-             * Recent Return
-             * @description Mean return of the last 100 training episodes.
-             */
-            recent_return: number | null;
-            /**
-             * Score
-             * @description The best snapshot's mean return on fresh episodes. Measured when the run finishes.
-             */
-            score: number | null;
-            /**
-             * Final Score
-             * @description The same for the last policy.
-             */
-            final_score: number | null;
-            solved: components["schemas"]["Moment"] | null;
-            /** Best Snapshot */
-            best_snapshot: number | null;
-            /** Latest Snapshot */
-            latest_snapshot: number | null;
-            /** Error */
-            error: string | null;
-            /** Traceback */
-            traceback: string | null;
-            /**
-             * Versions
-             * @description Of Python and the libraries that trained it.
-             */
-            versions: {
-                [key: string]: string;
-            };
-            /**
-             * Sources
-             * @description SHA-256 of each imported local file it used.
-             */
-            sources: {
-                [key: string]: string;
-            };
-            /**
-             * Changed Sources
-             * @description Those of `sources` that have been edited since.
-             */
-            changed_sources: string[];
-        };
-        /**
-         * RunSpec
-         * @description All that decides a run's results, settled at launch. It is a valid request, too.
-         */
-        RunSpec: {
-            /** Env */
-            env: string;
-            /** Algorithm */
-            algorithm: string;
-            /** Preset */
-            preset: string;
-            /** Seed */
-            seed: number;
-            /** Steps */
-            steps: number | null;
-            /** Episodes */
-            episodes: number | null;
-            /** Params */
-            params: {
-                [key: string]: components["schemas"]["JsonValue"];
-            };
-            /** Env Kwargs */
-            env_kwargs: {
-                [key: string]: components["schemas"]["JsonValue"];
-            };
-            /** Eval Env Kwargs */
-            eval_env_kwargs: {
-                [key: string]: components["schemas"]["JsonValue"];
-            };
-            /** Wrappers */
-            wrappers: {
-                [key: string]: components["schemas"]["JsonValue"];
-            }[];
-            /** Action Mask */
-            action_mask: boolean;
-            goal: components["schemas"]["Goal-Output"] | null;
-            /** Stop When Solved */
-            stop_when_solved: boolean;
-            stop_after_streak: components["schemas"]["Streak"] | null;
-            evaluation: components["schemas"]["EvaluationPlan-Output"];
-            /** Max Steps Per Second */
-            max_steps_per_second: number | null;
-            /**
-             * Device
-             * @enum {string}
-             */
-            device: "cpu" | "cuda";
-            /**
-             * Compile
-             * @enum {string}
-             */
-            compile: "always" | "never";
-            /** Threads */
-            threads: number;
-            /** Processes */
-            processes: number;
-        };
-        /**
-         * StatusEvent
-         * @description The first message, and again after each change. A status that says the run has ended
-         *     always follows the run's last episodes.
-         */
-        StatusEvent: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "status";
-            run: components["schemas"]["Run"];
-        };
-        /**
-         * Streak
-         * @description Ends a run after so many training episodes in a row with at least this return.
-         */
-        Streak: {
-            /** Value */
-            value: number;
-            /** Episodes */
-            episodes: number;
-        };
         /** AlgorithmInfo */
         AlgorithmInfo: {
             /** Id */
@@ -1226,6 +799,7 @@ export interface components {
             /** Version */
             version: string;
         };
+        JsonValue: unknown;
         /** LogLine */
         LogLine: {
             /**
@@ -1253,6 +827,29 @@ export interface components {
             kind: "note" | "mark" | "output";
             /** Text */
             text: string;
+        };
+        /**
+         * Moment
+         * @description A point in a run.
+         */
+        Moment: {
+            /**
+             * Step
+             * @default 0
+             */
+            step: number;
+            /**
+             * Episode
+             * @description How many training episodes had ended.
+             * @default 0
+             */
+            episode: number;
+            /**
+             * Seconds
+             * @description Time since the run began, without time spent stopped, asleep or compiling.
+             * @default 0
+             */
+            seconds: number;
         };
         /**
          * Plan
@@ -1329,6 +926,95 @@ export interface components {
              * @default false
              */
             accept_changed_sources?: boolean;
+        };
+        /** Run */
+        Run: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Tags */
+            tags: string[];
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "stopped" | "finished" | "failed";
+            /**
+             * Activity
+             * @description What a queued run waits for, or what a running one does, in a few words.
+             */
+            activity: string | null;
+            /**
+             * Stalled
+             * @description It is running, but has shown no sign of life for a while.
+             */
+            stalled: boolean;
+            spec: components["schemas"]["RunSpec"];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Steps */
+            steps: number;
+            /** Episodes */
+            episodes: number;
+            /** Seconds */
+            seconds: number;
+            /**
+             * Progress
+             * @description The share of the budget that is spent, from 0 to 1.
+             */
+            progress: number;
+            /**
+             * Steps Per Second
+             * @description Current speed while it runs, the mean afterwards.
+             */
+            steps_per_second: number | null;
+            /**
+             * Recent Return
+             * @description Mean return of the last 100 training episodes.
+             */
+            recent_return: number | null;
+            /**
+             * Score
+             * @description The best snapshot's mean return on fresh episodes. Measured when the run finishes.
+             */
+            score: number | null;
+            /**
+             * Final Score
+             * @description The same for the last policy.
+             */
+            final_score: number | null;
+            solved: components["schemas"]["Moment"] | null;
+            /** Best Snapshot */
+            best_snapshot: number | null;
+            /** Latest Snapshot */
+            latest_snapshot: number | null;
+            /** Error */
+            error: string | null;
+            /** Traceback */
+            traceback: string | null;
+            /**
+             * Versions
+             * @description Of Python and the libraries that trained it.
+             */
+            versions: {
+                [key: string]: string;
+            };
+            /**
+             * Sources
+             * @description SHA-256 of each imported local file it used.
+             */
+            sources: {
+                [key: string]: string;
+            };
+            /**
+             * Changed Sources
+             * @description Those of `sources` that have been edited since.
+             */
+            changed_sources: string[];
         };
         /** RunPage */
         RunPage: {
@@ -1454,6 +1140,63 @@ export interface components {
             tags?: string[];
         };
         /**
+         * RunSpec
+         * @description All that decides a run's results, settled at launch. It is a valid request, too.
+         */
+        RunSpec: {
+            /** Env */
+            env: string;
+            /** Algorithm */
+            algorithm: string;
+            /** Preset */
+            preset: string;
+            /** Seed */
+            seed: number;
+            /** Steps */
+            steps: number | null;
+            /** Episodes */
+            episodes: number | null;
+            /** Params */
+            params: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /** Env Kwargs */
+            env_kwargs: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /** Eval Env Kwargs */
+            eval_env_kwargs: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /** Wrappers */
+            wrappers: {
+                [key: string]: components["schemas"]["JsonValue"];
+            }[];
+            /** Action Mask */
+            action_mask: boolean;
+            goal: components["schemas"]["Goal-Output"] | null;
+            /** Stop When Solved */
+            stop_when_solved: boolean;
+            stop_after_streak: components["schemas"]["Streak"] | null;
+            evaluation: components["schemas"]["EvaluationPlan-Output"];
+            /** Max Steps Per Second */
+            max_steps_per_second: number | null;
+            /**
+             * Device
+             * @enum {string}
+             */
+            device: "cpu" | "cuda";
+            /**
+             * Compile
+             * @enum {string}
+             */
+            compile: "always" | "never";
+            /** Threads */
+            threads: number;
+            /** Processes */
+            processes: number;
+        };
+        /**
          * RunUpdate
          * @description Only the fields that are given change.
          */
@@ -1573,6 +1316,16 @@ export interface components {
             /** Traceback */
             traceback: string | null;
         };
+        /**
+         * Streak
+         * @description Ends a run after so many training episodes in a row with at least this return.
+         */
+        Streak: {
+            /** Value */
+            value: number;
+            /** Episodes */
+            episodes: number;
+        };
         /** WrapperInfo */
         WrapperInfo: {
             /** Id */
@@ -1599,8 +1352,186 @@ export interface components {
                 [key: string]: components["schemas"]["JsonValue"];
             };
         };
+        /** Episode */
+        Episode: {
+            /**
+             * Episode
+             * @description Counted from 1.
+             */
+            episode: number;
+            /**
+             * Step
+             * @description The run's step count when it ended.
+             */
+            step: number;
+            /** Return */
+            return: number;
+            /** Length */
+            length: number;
+            /** Seconds */
+            seconds: number;
+        };
+        /** EpisodesEvent */
+        EpisodesEvent: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "episodes";
+            /**
+             * Cursor
+             * @description Reconnect with `?after=` this to miss and repeat nothing.
+             */
+            cursor: string;
+            /** Episodes */
+            episodes: components["schemas"]["Episode"][];
+        };
+        /** MetricsEvent */
+        MetricsEvent: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "metrics";
+            /** Step */
+            step: number;
+            /**
+             * Values
+             * @description The newest value of each series that grew.
+             */
+            values: {
+                [key: string]: number | null;
+            };
+        };
+        /**
+         * RewindEvent
+         * @description The run went back to its checkpoint: forget all episodes after the first `episodes`.
+         */
+        RewindEvent: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "rewind";
+            /** Cursor */
+            cursor: string;
+            /** Episodes */
+            episodes: number;
+        };
+        /**
+         * StatusEvent
+         * @description The first message, and again after each change. A status that says the run has ended
+         *     always follows the run's last episodes.
+         */
+        StatusEvent: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "status";
+            run: components["schemas"]["Run"];
+        };
         RunEvent: components["schemas"]["StatusEvent"] | components["schemas"]["EpisodesEvent"] | components["schemas"]["MetricsEvent"] | components["schemas"]["RewindEvent"];
+        /**
+         * Frame
+         * @description One step of a played episode. If `image` is true, its JPEG is the next message.
+         */
+        Frame: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "frame";
+            /** Image */
+            image: boolean;
+            /**
+             * Text
+             * @description The environment's `ansi` rendering, where it has no picture.
+             * @default null
+             */
+            text: string | null;
+            /**
+             * Why No Image
+             * @default null
+             */
+            why_no_image: string | null;
+            /**
+             * Policy Step
+             * @description The training step that the acting policy is from.
+             */
+            policy_step: number;
+            /** Seed */
+            seed: number;
+            /** Step */
+            step: number;
+            /**
+             * Observation
+             * @description At most the first 16 numbers; none of an image.
+             */
+            observation: (number | null)[];
+            /** Action */
+            action: number[];
+            /** Reward */
+            reward: number;
+            /** Total Reward */
+            total_reward: number;
+            /**
+             * Ended
+             * @default null
+             */
+            ended: ("terminated" | "truncated" | "capped") | null;
+        };
+        /**
+         * PlayerError
+         * @description The last message of a player that cannot go on.
+         */
+        PlayerError: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "error";
+            /** Message */
+            message: string;
+            /**
+             * Traceback
+             * @default null
+             */
+            traceback: string | null;
+        };
         PlayerEvent: components["schemas"]["Frame"] | components["schemas"]["PlayerError"];
+        /**
+         * Control
+         * @description Gives the viewer a player of its own, if it was watching the shared live stream.
+         */
+        Control: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "control";
+            /**
+             * Paused
+             * @default false
+             */
+            paused?: boolean;
+            /**
+             * Speed
+             * @default 1
+             */
+            speed?: number;
+        };
+        /**
+         * Shown
+         * @description A viewer that sends this after each frame gets no further frame until it has.
+         */
+        Shown: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "shown";
+        };
         PlayerCommand: components["schemas"]["Shown"] | components["schemas"]["Control"];
     };
     responses: never;

@@ -39,7 +39,7 @@ export function ConnectionNotice() {
     return (
       <Alert color="red" icon={<IconPlugConnectedX />} title="The server does not answer" mb="lg">
         This page shows what it last knew, and reconnects by itself. If the server was stopped,
-        start it again with <Code>gymdeck serve</Code>.
+        start it again with <Code>gymdeck serve</Code>
       </Alert>
     );
   }
@@ -47,7 +47,7 @@ export function ConnectionNotice() {
   return (
     <Alert color="yellow" icon={<IconServerOff />} title="No worker is connected" mb="lg">
       Stored runs can be read, but training and playback need a worker. Start one with{" "}
-      <Code>gymdeck worker --server {serverUrl()}</Code>.
+      <Code>gymdeck worker --server {serverUrl()}</Code>
     </Alert>
   );
 }

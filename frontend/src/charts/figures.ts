@@ -16,7 +16,7 @@ export interface View {
 export const asText = (text: string) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-const UNITS = { step: " steps", episode: " episodes", seconds: "" };
+const HOVER_TITLES = { step: "Step %{x:,d}", episode: "Episode %{x:,d}", seconds: "%{x:,.1f} s" };
 
 function layoutOf({ axis, range, palette }: View): Partial<Layout> {
   const scale = {
@@ -33,7 +33,12 @@ function layoutOf({ axis, range, palette }: View): Partial<Layout> {
     margin: { l: 44, r: 14, t: 14, b: 26, pad: 4 },
     showlegend: false,
     hovermode: "x unified",
-    hoverlabel: { bgcolor: palette.panel, bordercolor: palette.line, font: { color: palette.ink } },
+    hoverlabel: {
+      namelength: -1,
+      bgcolor: palette.panel,
+      bordercolor: palette.line,
+      font: { color: palette.ink },
+    },
     // On a touch screen a drag scrolls the page.
     dragmode: globalThis.matchMedia?.("(pointer: coarse)").matches ? false : "zoom",
     xaxis: {
@@ -44,9 +49,9 @@ function layoutOf({ axis, range, palette }: View): Partial<Layout> {
       linecolor: palette.line,
       nticks: 8,
       ticksuffix: axis === "seconds" ? " s" : "",
-      hoverformat: axis === "seconds" ? ",.1f" : ",d",
+
       // Plotly's type definitions lack this attribute.
-      ...{ unifiedhovertitle: { text: `%{x}${UNITS[axis]}` } },
+      ...{ unifiedhovertitle: { text: HOVER_TITLES[axis] } },
       spikecolor: palette.muted,
       spikethickness: -2,
       spikedash: "solid",
@@ -70,7 +75,7 @@ function line(name: string, x: number[], y: (number | null)[], color: string, wi
 export const meanLabel = (series: Series) => `Mean of last ${series.window}`;
 
 const rawAndMean = (series: Series, { raw, accent }: Palette) => [
-  line("Episode", series.x, series.y, raw, 1),
+  line("This episode", series.x, series.y, raw, 1),
   line(meanLabel(series), series.x, series.mean, accent, 2.25),
 ];
 

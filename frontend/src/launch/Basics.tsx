@@ -48,7 +48,7 @@ function Presets({ form }: { form: LaunchForm }) {
                     ml={8}
                     size="sm"
                     fw={500}
-                    color={id === NO_PRESET ? "yellow" : "gray"}
+                    color={id === NO_PRESET ? "orange" : "gray"}
                   >
                     {badge}
                   </Badge>

@@ -10,12 +10,24 @@ import { Commands } from "./Commands";
 import classes from "./launch.module.css";
 import type { LaunchForm } from "./useLaunchForm";
 
+const FOLD_MILLISECONDS = 150;
+
+function showRefusedField() {
+  const reveal = () =>
+    document.querySelector(".mantine-InputWrapper-error")?.scrollIntoView({ block: "center" });
+  setTimeout(reveal, FOLD_MILLISECONDS);
+}
+
 export function Summary({ form }: { form: LaunchForm }) {
-  const { env, algorithm, plan, request, launch, error } = form;
+  const { env, algorithm, plan, request, launch, error, problems } = form;
   const navigate = useNavigate();
   const titleOf = useAlgorithmTitle();
   const spec = error ? undefined : plan?.spec;
-  const start = () => launch.mutate(request, { onSuccess: (run) => navigate(`/runs/${run.id}`) });
+  const start = () =>
+    launch.mutate(request, {
+      onSuccess: (run) => navigate(`/runs/${run.id}`),
+      onError: showRefusedField,
+    });
   return (
     <Panel className={classes.summary} role="complementary" aria-label="Summary">
       <Stack gap="md">
@@ -24,7 +36,7 @@ export function Summary({ form }: { form: LaunchForm }) {
           <Text fw={600} size="lg" lh={1.3} style={{ overflowWrap: "anywhere" }}>
             {algorithm ? `${titleOf(algorithm)} on ${env}` : env}
           </Text>
-          <Text size="sm" c="dimmed" mih="1lh">
+          <Text size="sm" c="dimmed" mih={error ? 0 : "1lh"}>
             {!algorithm && "Choose an algorithm to go on."}
             {spec && `Trains for ${budgetInWords(spec)}`}
             {spec &&
@@ -39,7 +51,19 @@ export function Summary({ form }: { form: LaunchForm }) {
               {note}
             </Alert>
           ))}
-        {error && <Failure message={error.message} />}
+        {error && (
+          <Failure
+            message={
+              problems.length
+                ? problems.map(({ field, message }, index) => (
+                    <span key={index}>
+                      <b>{field}</b>: {message}
+                    </span>
+                  ))
+                : error.message
+            }
+          />
+        )}
         <Button
           size="md"
           leftSection={<IconPlayerPlayFilled size={15} />}

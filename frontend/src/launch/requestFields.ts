@@ -32,7 +32,7 @@ export const GOAL_FIELDS: RequestFields = [
         choices: ["evaluation", "training"],
         default: "evaluation",
       },
-      { name: "episodes", kind: "number", label: "Episodes", default: 100 },
+      { name: "episodes", kind: "count", label: "Episodes", default: 100 },
     ],
   },
   {
@@ -49,7 +49,7 @@ export const GOAL_FIELDS: RequestFields = [
     nullable: true,
     fields: [
       { name: "value", kind: "number", label: "Return" },
-      { name: "episodes", kind: "number", label: "In a row" },
+      { name: "episodes", kind: "count", label: "In a row" },
     ],
   },
 ];
@@ -57,7 +57,7 @@ export const GOAL_FIELDS: RequestFields = [
 export const EVALUATION_FIELDS: Named<keyof RunSpec["evaluation"]> = [
   {
     name: "every",
-    kind: "number",
+    kind: "count",
     label: "Evaluate every",
     description: "The distance between evaluations. Each keeps a snapshot.",
   },
@@ -70,13 +70,13 @@ export const EVALUATION_FIELDS: Named<keyof RunSpec["evaluation"]> = [
   },
   {
     name: "episodes",
-    kind: "number",
+    kind: "count",
     label: "Evaluation episodes",
     description: "Episodes in each evaluation.",
   },
   {
     name: "test_episodes",
-    kind: "number",
+    kind: "count",
     label: "Test episodes",
     description: "Fresh episodes behind the score.",
   },
@@ -88,7 +88,7 @@ export const EVALUATION_FIELDS: Named<keyof RunSpec["evaluation"]> = [
   },
   {
     name: "max_steps",
-    kind: "number",
+    kind: "count",
     label: "Longest episode",
     description: "Where evaluated and played episodes are cut.",
   },
@@ -120,13 +120,13 @@ export const MACHINE_FIELDS: RequestFields = [
   },
   {
     name: "threads",
-    kind: "number",
+    kind: "count",
     label: "Threads",
     description: "Threads for the gradient update.",
   },
   {
     name: "processes",
-    kind: "number",
+    kind: "count",
     label: "Processes",
     description: "Step the environment copies in this many subprocesses. Pays for slow simulators.",
   },

@@ -57,21 +57,21 @@ export function Player({ run }: { run: Run }) {
       <Screen player={player} idle={url ? undefined : idle} />
       {frame?.why_no_image && <p className={classes.why}>{frame.why_no_image}</p>}
       <Controls {...{ run, choice, frame, paused, setPaused, speed, setSpeed }}>
-        {frame && (
-          <div className={classes.readout}>
-            <span>
-              Step <b>{count(frame.step)}</b>
+        <div className={classes.readout}>
+          {" "}
+          <span>
+            {" "}
+            Step <b>{count(frame?.step ?? 0)}</b>
+          </span>
+          <span>
+            Return <b>{measure(frame?.total_reward)}</b>
+          </span>
+          {player.ending && (
+            <span title="The return of the last episode that was played to its end">
+              Last <b>{measure(player.ending.total_reward)}</b>
             </span>
-            <span>
-              Return <b>{measure(frame.total_reward)}</b>
-            </span>
-            {player.ending && (
-              <span title="The return of the last episode that was played to its end">
-                Last <b>{measure(player.ending.total_reward)}</b>
-              </span>
-            )}
-          </div>
-        )}
+          )}
+        </div>
       </Controls>
     </Panel>
   );

@@ -1,5 +1,6 @@
-import { useDocumentVisibility } from "@mantine/hooks";
+import { useDidUpdate, useDocumentVisibility } from "@mantine/hooks";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useHealth } from "../api/session";
 import { openSocket } from "../api/socket";
 import type { Frame, PlayerCommand, PlayerError, PlayerEvent } from "../api/types";
 import { draw } from "./draw";
@@ -71,14 +72,19 @@ export function usePlayer(url: string | undefined, { paused = false, speed = 1 }
     };
   }, [url, visible, attempt]);
 
-  const sent = useRef({ paused, speed });
-  useEffect(() => {
-    if (sent.current.paused === paused && sent.current.speed === speed) return;
-    sent.current = { paused, speed };
+  useDidUpdate(() => {
     send.current?.({ type: "control", paused, speed });
   }, [paused, speed]);
 
-  return { canvas, ...playback, retry: () => setAttempt(attempt + 1) };
+  const retry = () => setAttempt((before) => before + 1);
+  // A player that failed for want of a worker can go on once one is back.
+  const health = useHealth();
+  const workers = health.isError ? 0 : health.data?.workers;
+  useDidUpdate(() => {
+    if (workers && playback.error) retry();
+  }, [workers]);
+
+  return { canvas, ...playback, retry };
 }
 
 export type PlayerState = ReturnType<typeof usePlayer>;

@@ -1,4 +1,5 @@
 import { NativeSelect, type TextInputProps } from "@mantine/core";
+import { notations } from "../ui/notations";
 import { ValueInput } from "../ui/ValueInput";
 import type { Unit } from "./budget";
 
@@ -26,6 +27,7 @@ export function BudgetInput({ unit, onChange, ...props }: Props) {
   return (
     <ValueInput
       {...props}
+      notation={notations.count}
       onChange={(value) => onChange(value, unit)}
       rightSection={units}
       rightSectionWidth={108}

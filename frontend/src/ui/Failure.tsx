@@ -1,10 +1,11 @@
 import { Alert, Stack } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import { CodeBlock } from "./CodeBlock";
 
 interface Props {
   title?: string;
-  message: string | null;
+  message: ReactNode;
   traceback?: string | null;
 }
 

@@ -14,6 +14,11 @@ test.each(["", "1,5", "100,000", "1e", "1__0", "0x10", "Infinity", "1e999"])(
   (text) => expect(notations.number.read(text)).toBe(text),
 );
 
+test("a count may be written in groups of three", () => {
+  expect(["200,000", "200 000", "2e5"].map(notations.count.read)).toEqual([2e5, 2e5, 2e5]);
+  expect(["0,001", "2,5"].map(notations.count.read)).toEqual(["0,001", "2,5"]);
+});
+
 test("a list of numbers is read with or without brackets", () => {
   for (const text of ["64, 64", "[64,64]", "(64, 64,)", "64 64"]) {
     expect(notations.numbers.read(text)).toEqual([64, 64]);

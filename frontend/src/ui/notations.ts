@@ -8,6 +8,7 @@ export interface Notation {
 }
 
 const NUMBER = /^[+-]?(\d+(_\d+)*\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const GROUPED = /^[1-9]\d{0,2}([,\s]\d{3})+$/;
 
 export function readNumber(text: string) {
   const plain = text.trim().replace("−", "-");
@@ -40,6 +41,13 @@ export const notations = {
     read: (text) => readNumber(text) ?? text,
     write: String,
     advice: "Write a number, such as 0.5, 1e-3 or 100_000.",
+  },
+  /** In a whole number, commas or spaces between groups of three can mean only one thing. */
+  count: {
+    read: (text) =>
+      readNumber(GROUPED.test(text.trim()) ? text.replace(/[,\s]/g, "") : text) ?? text,
+    write: String,
+    advice: "Write a whole number, such as 500, 1e5 or 100_000.",
   },
   numbers: {
     read(text) {

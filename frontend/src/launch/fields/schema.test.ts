@@ -9,7 +9,7 @@ const $defs = {
 const fieldOf = (property: object) => fieldsOf({ $defs, properties: { property } })[0];
 
 test.each([
-  [{ type: "integer" }, { kind: "number", nullable: false }],
+  [{ type: "integer" }, { kind: "count", nullable: false }],
   [{ anyOf: [number, { type: "null" }] }, { kind: "number", nullable: true }],
   [
     { type: "boolean", default: true },

@@ -1,7 +1,16 @@
 /** Reads a JSON Schema, as Pydantic writes it, into the fields of a form. */
 
 export type Kind =
-  "number" | "numbers" | "boolean" | "choice" | "text" | "tags" | "schedule" | "object" | "json";
+  | "number"
+  | "count"
+  | "numbers"
+  | "boolean"
+  | "choice"
+  | "text"
+  | "tags"
+  | "schedule"
+  | "object"
+  | "json";
 
 export interface Field {
   name: string;
@@ -40,6 +49,7 @@ function kindOf(options: Schema[], root: Schema): Pick<Field, "kind" | "choices"
   const [only = {}] = options;
   const schedule = options.find((option) => option.title === "Schedule");
   if (schedule) return { kind: "schedule", fields: fieldsOf(schedule, root) };
+  if (options.every((option) => option.type === "integer")) return { kind: "count" };
   if (options.every(isNumber)) return { kind: "number" };
   if (options.length > 1) return { kind: "json" };
   if (only.enum) return { kind: "choice", choices: only.enum };
