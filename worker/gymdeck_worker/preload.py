@@ -1,6 +1,7 @@
 """Importing this does the slow part of starting a job, and computes nothing."""
 
 import gc
+import signal
 from contextlib import suppress
 from importlib import import_module
 
@@ -20,5 +21,7 @@ for _name in (
     with suppress(Exception):
         import_module(_name)
 
+# pygame turns a segmentation fault into an abort, which would misname the cause of a crash.
+signal.signal(signal.SIGSEGV, signal.SIG_DFL)
 # The collector would otherwise walk these modules in every job, and copy their pages.
 gc.freeze()

@@ -41,7 +41,7 @@ class EvaluationPlan(Input):
     """How often the policy is tested without exploration, and kept as a snapshot."""
 
     every: int | None = Field(None, ge=1, le=limits.STEPS)
-    """The distance between evaluations. By default a run has 40."""
+    """The distance between evaluations. By default a run has 40, and a short one as few as 5."""
     unit: Unit = "step"
     """What `every` counts."""
     episodes: int = Field(10, ge=1, le=limits.EVALUATION_EPISODES)

@@ -82,7 +82,7 @@ def imported(source: str) -> tuple[Catalog, list[Path]]:
         )
         if catalog == Catalog():
             raise EnvironmentFault(
-                "It adds no environment, algorithm, preset or rule. Call gymnasium.register(), or "
+                "It adds nothing to the catalog. Call gymnasium.register() in it, or "
                 f"name a class or function: --import {source}:MyEnv"
             )
         catalog.sources = [SourceInfo(id=source, files=sources.hashes())]

@@ -31,6 +31,7 @@ NO_TIME_LIMIT = (
     "wrapper."
 )
 _EVALUATIONS = 40
+_FEWEST_EVALUATIONS = 5
 _STEPS_PER_EPISODE = 200
 _COMPILE_SECONDS = 30
 
@@ -68,7 +69,10 @@ def resolve(given: Settings) -> Plan:
         notes.append(f"{NO_TIME_LIMIT} Evaluation and video stop at {plan.max_steps:,} steps.")
     if plan.every is None:
         plan.unit = "step" if request.steps else "episode"
-        plan.every = math.ceil((request.steps or request.episodes or 1) / _EVALUATIONS)
+        budget = request.steps or request.episodes or 1
+        # In a short run, so many evaluations would take far longer than the training.
+        cost = plan.episodes * (plan.max_steps if request.steps else 1)
+        plan.every = math.ceil(max(budget / _EVALUATIONS, min(cost, budget / _FEWEST_EVALUATIONS)))
 
     goal = request.goal
     if "goal" not in request.model_fields_set and (value := goal_of(request.env)) is not None:

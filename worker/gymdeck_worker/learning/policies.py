@@ -84,7 +84,7 @@ class NetworkPolicy(Policy):
         if self._actions.kind != "continuous":
             return self._actions.best(outputs, masks)
         outputs = outputs[:, : self._actions.size]
-        return np.tanh(outputs) if self._squash else outputs
+        return np.asarray(np.tanh(outputs)) if self._squash else outputs
 
     def contents(self) -> dict[str, Any]:
         flat = torch.cat([each.flatten() for part in self._weights for each in part])
