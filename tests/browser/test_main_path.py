@@ -32,16 +32,25 @@ def test_one_click_leads_from_an_empty_dashboard_to_a_trained_agent(
     visit("/", server)
     expect(page.get_by_role("heading", name="Watch an agent learn.")).to_be_visible()
     assert "token" not in page.url
-    page.get_by_role("button", name="CartPole-v1").first.click()
-    expect(page).to_have_url(re.compile("/runs/"))
-    [run] = server.client.runs().runs
-    assert run.spec.max_steps_per_second
 
-    # So slow that it cannot finish before it has been looked at, however busy the machine is.
+    # On a busy machine the run could finish before it has been looked at. So another takes the
+    # only slot just ahead of it, and leaves once the pace has been lowered.
+    def take_the_slot(route):
+        server.client.launch("CartPole-v1", "ppo", max_steps_per_second=1, name="ahead")
+        route.continue_()
+
+    page.route(f"{server.url}/api/runs", take_the_slot, times=1)
+    page.get_by_role("button", name="CartPole-v1").first.click()
+    expect(page.get_by_role("group", name="Status")).to_contain_text("Queued")
+    run, ahead = server.client.runs().runs
+    assert page.url == f"{server.url}/runs/{run.id}"
+    assert run.spec.max_steps_per_second
     page.get_by_role("button", name="Paced").click()
     page.get_by_label("Most steps per second").fill("5e1")
     page.get_by_role("button", name="Set pace").click()
     wait_until(page, lambda: server.client.run(run).spec.max_steps_per_second == 50)
+    server.http.delete(f"/api/runs/{ahead.id}")
+
     wait_until(page, lambda: page.evaluate(LAST_X))
     reached = page.evaluate(LAST_X)
     wait_until(page, lambda: page.evaluate(LAST_X) > reached)

@@ -609,7 +609,7 @@ export interface components {
         "EvaluationPlan-Input": {
             /**
              * Every
-             * @description The distance between evaluations. By default a run has 40.
+             * @description The distance between evaluations. By default a run has 40, and a short one as few as 5.
              */
             every?: number | null;
             /**
@@ -651,7 +651,7 @@ export interface components {
         "EvaluationPlan-Output": {
             /**
              * Every
-             * @description The distance between evaluations. By default a run has 40.
+             * @description The distance between evaluations. By default a run has 40, and a short one as few as 5.
              */
             every: number | null;
             /**

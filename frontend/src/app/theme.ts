@@ -51,7 +51,11 @@ export const theme = createTheme({
   respectReducedMotion: true,
   headings: {
     fontWeight: "600",
-    sizes: { h1: { fontSize: "1.6rem" }, h2: { fontSize: "1.1rem" }, h3: { fontSize: "0.95rem" } },
+    sizes: {
+      h1: { fontSize: "clamp(1.3rem, 4vw, 1.6rem)" },
+      h2: { fontSize: "1.1rem" },
+      h3: { fontSize: "0.95rem" },
+    },
   },
   components: {
     Badge: { defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600 } },

@@ -109,7 +109,6 @@ export function learningFigure(learning: Learning, view: View): Figure {
   const upright = (x: number, color: string) =>
     shapes.push({
       type: "line",
-      layer: "below",
       yref: "paper",
       x0: x,
       x1: x,
@@ -132,7 +131,6 @@ export function learningFigure(learning: Learning, view: View): Figure {
   if (goal !== undefined) {
     shapes.push({
       type: "line",
-      layer: "below",
       xref: "paper",
       x0: 0,
       x1: 1,

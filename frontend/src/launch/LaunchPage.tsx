@@ -87,13 +87,18 @@ export function LaunchPage() {
 
   useEffect(() => {
     if (!from) return;
+    let left = false;
     draftOf(from).then(
       ({ selection, changes }) => {
+        if (left) return;
         select(selection);
         setStart({ changes });
       },
       (error) => setStart({ changes: {}, error }),
     );
+    return () => {
+      left = true;
+    };
   }, [from]);
 
   return (

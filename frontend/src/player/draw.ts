@@ -8,9 +8,12 @@ export function draw(canvas: HTMLCanvasElement, picture: ImageBitmap) {
   const height = Math.round(box.clientHeight * devicePixelRatio);
   if (canvas.width !== width || canvas.height !== height) {
     Object.assign(canvas, { width, height });
-    // The margins take the colour of the picture's corner.
+    // The margins take the colours of the picture's corners.
     context.imageSmoothingEnabled = false;
     context.drawImage(picture, 0, 0, 1, 1, 0, 0, width, height);
+    if (picture.width / picture.height > width / height) {
+      context.drawImage(picture, 0, picture.height - 1, 1, 1, 0, height / 2, width, height / 2);
+    }
   }
   const scale = Math.min(width / picture.width, height / picture.height);
   const [across, down] = [Math.round(picture.width * scale), Math.round(picture.height * scale)];
