@@ -183,7 +183,7 @@ def test_no_masked_action_enters_a_target():
 
 @pytest.mark.parametrize("algorithm", CRITICS)
 def test_unbounded_actions_are_refused_where_they_are_squashed(algorithm):
-    with pytest.raises(Refused, match="this environment's have none. These can: ppo"):
+    with pytest.raises(Refused, match=r"this environment's have none\. These can: ppo"):
         spec_of("Unbounded-v0", algorithm)
 
 

@@ -22,15 +22,19 @@ def to_file(contents: Mapping[str, Any]) -> bytes:
         if isinstance(value, np.ndarray)
     }
     rest = {name: value for name, value in contents.items() if name not in arrays}
-    return safetensors.numpy.save(arrays, {"format": str(FORMAT), "gymdeck": json.dumps(rest)})
+    # One entry only: the library writes several in a different order each time.
+    return safetensors.numpy.save(
+        arrays, {"gymdeck": json.dumps({"format": FORMAT, "contents": rest})}
+    )
 
 
 def from_file(data: bytes) -> dict[str, Any]:
     try:
         arrays = safetensors.numpy.load(data)
         # The library gives the metadata of files on disk only.
-        metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
-        version, rest = int(metadata["format"]), json.loads(metadata["gymdeck"])
+        header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+        metadata = json.loads(header["__metadata__"]["gymdeck"])
+        version, rest = int(metadata["format"]), metadata["contents"]
     except (safetensors.SafetensorError, KeyError, ValueError) as error:
         raise ValueError("This file was not written by Gymdeck, or is damaged.") from error
     if version > FORMAT:
