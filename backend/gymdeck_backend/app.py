@@ -12,7 +12,17 @@ from gymdeck.messages.base import ErrorBody
 from gymdeck.messages.viewers import PlayerCommand, PlayerEvent, RunEvent
 from gymdeck_backend.services import Services, running
 from gymdeck_backend.settings import Settings
-from gymdeck_backend.web import catalog, pages, results, runs, session, sockets
+from gymdeck_backend.web import (
+    catalog,
+    compare,
+    experiments,
+    pages,
+    results,
+    runs,
+    session,
+    sockets,
+    sweeps,
+)
 from gymdeck_backend.web.bodies import JsonBodies
 from gymdeck_backend.web.errors import explain_errors
 from gymdeck_backend.web.guard import Credentials, Guard
@@ -67,7 +77,7 @@ def create_app(settings: Settings) -> FastAPI:
             503: {"model": ErrorBody, "description": "No worker is ready."},
         },
     )
-    for module in (session, catalog, runs, results, sockets, pages):
+    for module in (session, catalog, runs, results, experiments, compare, sweeps, sockets, pages):
         app.include_router(module.router)
     app.router.default = pages.frontend
     explain_errors(app)

@@ -2,8 +2,15 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from gymdeck_backend.concurrency import Background
+from gymdeck_backend.experiments.baselines import Baselines
+from gymdeck_backend.experiments.comparing.comparisons import Comparisons
+from gymdeck_backend.experiments.experiments import Experiments
+from gymdeck_backend.experiments.presets import SavedPresets
+from gymdeck_backend.experiments.sweeping.driver import Driver
+from gymdeck_backend.experiments.sweeping.sweeps import Sweeps
 from gymdeck_backend.fleet.control import Control
 from gymdeck_backend.fleet.examiner import Examiner
 from gymdeck_backend.fleet.jobs import Jobs
@@ -23,7 +30,8 @@ from gymdeck_backend.viewing.updates import Updates
 
 
 class Services:
-    def __init__(self, store: Store, background: Background) -> None:
+    def __init__(self, store: Store, background: Background, lessons: Path) -> None:
+        self.store = store
         self.fleet = fleet = Fleet(store)
         self.jobs = jobs = Jobs()
         self.queue = Queue(store, fleet)
@@ -38,15 +46,30 @@ class Services:
         self.players = Players(Stage(store, fleet, jobs, self.attempts, self.policies), background)
         self.viewers: set[Socket] = set()
 
+        self.lessons = lessons
+        self.presets = SavedPresets(store, fleet)
+        self.baselines = Baselines(store, fleet, jobs, background)
+        self.comparisons = Comparisons(store, fleet, self.runs)
+        self.experiments = Experiments(
+            store, self.planner, self.queue, self.runs, self.comparisons, self.baselines
+        )
+        driver = Driver(store, fleet, self.planner, self.queue, self.runs, self.experiments)
+        self.sweeps = Sweeps(
+            store, self.runs, self.comparisons, self.experiments, driver, background
+        )
+
 
 @asynccontextmanager
 async def running(settings: Settings) -> AsyncIterator[Services]:
     store, background = Store(settings.data), Background()
     try:
-        services = Services(store, background)
+        services = Services(store, background, settings.data / "lessons")
         await services.fleet.load()
         await services.queue.load()
         await services.attempts.load()
+        await services.presets.load()
+        await services.baselines.load()
+        await services.sweeps.load()
         background.start(services.attempts.dispatch())
         yield services
     finally:

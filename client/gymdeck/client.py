@@ -6,14 +6,13 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 from types import EllipsisType
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 from urllib.parse import quote
 
-from pydantic import TypeAdapter
-
 from gymdeck import streams
+from gymdeck.calls import path_of
 from gymdeck.connection import Connection, given
-from gymdeck.errors import GymdeckError
+from gymdeck.experiments import ExperimentCalls
 from gymdeck.messages.catalog import (
     AlgorithmInfo,
     EnvCheck,
@@ -41,10 +40,9 @@ from gymdeck.messages.viewers import Frame, RunEvent, StatusEvent
 
 RunOrId = Run | str
 Which = Literal["best", "latest"] | int
-Answer = TypeVar("Answer")
 
 
-class Client:
+class Client(ExperimentCalls):
     """Talks to a Gymdeck server. Every method raises `GymdeckError` if the server refuses.
 
     `url` and `token` default to `GYMDECK_SERVER` and `GYMDECK_TOKEN`, and then to those of the
@@ -230,25 +228,6 @@ class Client:
         """Played steps with their JPEGs, episode after episode, until you stop reading."""
         return streams.frames(self._connection, _path(run), snapshot, seed, speed)
 
-    def _get(self, kind: type[Answer], path: str, **query: Any) -> Answer:
-        return TypeAdapter(kind).validate_json(
-            self._connection.request("GET", f"/api{path}", **query)
-        )
-
-    def _post(self, kind: type[Answer], path: str, body: object) -> Answer:
-        return TypeAdapter(kind).validate_json(
-            self._connection.request("POST", f"/api{path}", body)
-        )
-
-    def _save(self, file: str | os.PathLike[str], path: str, **query: Any) -> Path:
-        target = Path(file).expanduser()
-        target.write_bytes(self._connection.request("GET", f"/api{path}", **query))
-        return target
-
 
 def _path(run: RunOrId) -> str:
-    """Takes a run's link, too."""
-    name = run.id if isinstance(run, Run) else str(run).strip().rpartition("/runs/")[2]
-    if not name.strip("."):
-        raise GymdeckError(f"There is no run {name!r}.", 404)
-    return f"/runs/{quote(name, safe='')}"
+    return path_of(run, "run")

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from sqlalchemy import select
 
 from gymdeck.messages.base import Refused, look_up
-from gymdeck.messages.catalog import Catalog, EnvInfo
+from gymdeck.messages.catalog import Catalog, EnvInfo, PresetInfo
 from gymdeck.messages.runs import Health
 from gymdeck_backend.concurrency import Changes
 from gymdeck_backend.errors import StorageFailed, Unavailable
@@ -30,6 +30,7 @@ class Fleet:
         self._version = version("gymdeck")
         self._hashes: dict[str, set[str]] = {}
         self.workers: list[Worker] = []
+        self.saved_presets: list[PresetInfo] = []
         self.catalog = Catalog()
 
     async def load(self) -> None:
@@ -53,7 +54,7 @@ class Fleet:
         catalogs = [worker.catalog for worker in self.ready] or list(self._stored.values())
         # An environment counts as available if any worker can make it.
         usable = [env for catalog in catalogs for env in catalog.envs if not env.unavailable]
-        self.catalog = merge([*catalogs, Catalog(envs=usable)])
+        self.catalog = merge([*catalogs, Catalog(envs=usable, presets=self.saved_presets)])
         self._hashes = {}
         for source in (source for catalog in catalogs for source in catalog.sources):
             for path, digest in source.files.items():

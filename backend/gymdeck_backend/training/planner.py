@@ -13,7 +13,7 @@ from gymdeck_backend.fleet.workers import Fleet, usable_env
 
 RESOLVE_SECONDS = 120
 _MERGED_BY_KEY = ("params", "env_kwargs", "eval_env_kwargs", "evaluation")
-_BUDGET = {"steps", "episodes"}
+BUDGET = {"steps", "episodes"}
 _THRESHOLDS = {"goal", "stop_after_streak"}
 
 
@@ -22,8 +22,11 @@ class Planner:
         self._fleet = fleet
         self._jobs = jobs
 
+    async def ready(self) -> Catalog:
+        return await self._fleet.runnable_catalog()
+
     async def plan(self, request: RunRequest) -> Plan:
-        fields = lay_over_preset(request, await self._fleet.runnable_catalog())
+        fields = lay_over_preset(request, await self.ready())
         env, algorithm = fields["env"], fields["algorithm"]
         worker = await self._fleet.worker_for(env, algorithm)
         imports = worker.imports(env, [algorithm], fields.get("wrappers", []))
@@ -39,20 +42,30 @@ def lay_over_preset(request: RunRequest, catalog: Catalog) -> dict[str, Any]:
     """The request's given fields over its preset's, with the catalog's own ids."""
     env, algorithm, preset = _identify(request, catalog)
     fields: dict[str, Any] = dict(preset.request) if preset else {}
-    given = request.model_dump(mode="json", exclude_unset=True)
-    if "evaluation" in given:
-        given["evaluation"] = request.evaluation.model_dump(exclude_unset=True, exclude_none=True)
-    dropped = _BUDGET if _BUDGET & given.keys() else set()
     if preset and preset.env != env:
-        dropped = dropped | _THRESHOLDS  # one environment's returns say nothing of another's
-    fields = {name: value for name, value in fields.items() if name not in dropped}
-    for name, value in given.items():
-        fields[name] = fields.get(name, {}) | value if name in _MERGED_BY_KEY else value
-    return fields | {
+        # One environment's returns say nothing of another's.
+        fields = {name: value for name, value in fields.items() if name not in _THRESHOLDS}
+    return lay_over(fields, given_fields(request)) | {
         "env": env,
         "algorithm": algorithm,
         "preset": preset.id if preset else NO_PRESET,
     }
+
+
+def given_fields(request: RunRequest) -> dict[str, Any]:
+    given = request.model_dump(mode="json", exclude_unset=True)
+    if "evaluation" in given:
+        given["evaluation"] = request.evaluation.model_dump(exclude_unset=True, exclude_none=True)
+    return given
+
+
+def lay_over(below: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Settings are merged key by key, and a budget is replaced as a whole."""
+    dropped = BUDGET if BUDGET & given.keys() else set()
+    fields = {name: value for name, value in below.items() if name not in dropped}
+    for name, value in given.items():
+        fields[name] = fields.get(name, {}) | value if name in _MERGED_BY_KEY else value
+    return fields
 
 
 def _identify(request: RunRequest, catalog: Catalog) -> tuple[str, str, PresetInfo | None]:

@@ -9,9 +9,11 @@ from gymdeck.messages.catalog import (
     EnvRequest,
     Fit,
     PresetInfo,
+    RuleInfo,
     SourceInfo,
     WrapperInfo,
 )
+from gymdeck.messages.experiments import PresetRequest
 from gymdeck_backend.web.context import Backend, while_connected
 
 router = APIRouter(prefix="/api", tags=["Catalog"])
@@ -30,6 +32,23 @@ async def list_algorithms(backend: Backend) -> list[AlgorithmInfo]:
 @router.get("/presets")
 async def list_presets(backend: Backend) -> list[PresetInfo]:
     return (await backend.fleet.settled_catalog()).presets
+
+
+@router.post("/presets", status_code=201)
+async def save_preset(body: PresetRequest, backend: Backend) -> PresetInfo:
+    return await backend.presets.save(body)
+
+
+@router.delete("/presets/{id}", status_code=204)
+async def delete_preset(id: str, backend: Backend) -> None:
+    """Only a saved one."""
+    await backend.presets.delete(id)
+
+
+@router.get("/rules")
+async def list_rules(backend: Backend) -> list[RuleInfo]:
+    """The baselines that stand beside an experiment's variants."""
+    return (await backend.fleet.settled_catalog()).rules
 
 
 @router.get("/wrappers")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gymdeck import __version__
-from gymdeck.cli import catalog, launch, manage, results, servers
+from gymdeck.cli import catalog, comparison, experiments, launch, manage, results, servers
 from gymdeck.cli.exits import EPILOG, Exit
 from gymdeck.cli.terminal import complain
 from gymdeck.errors import GymdeckError
@@ -42,6 +42,8 @@ class Commands(click.Group):
         *launch.COMMANDS,
         *manage.COMMANDS,
         *results.COMMANDS,
+        *experiments.COMMANDS,
+        *comparison.COMMANDS,
         *catalog.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

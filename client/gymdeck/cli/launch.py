@@ -30,6 +30,12 @@ detach_option = option("--detach", is_flag=True, help="Print the run's id and re
 @click.command(epilog=EPILOG)
 @click.argument("env", required=False)
 @click.argument("algorithm", required=False)
+@option(
+    "--file",
+    "-f",
+    type=click.Path(dir_okay=False),
+    help="A run, an experiment or a sweep as YAML or JSON. Other options are laid over it.",
+)
 @option("--preset", help="See `gymdeck presets`. By default the pair's tuned one.")
 @option("--seed", type=Value(), help="By default a random one.")
 @option("--steps", type=Value(), help="The budget in steps, such as 1e5.")
@@ -58,6 +64,7 @@ detach_option = option("--detach", is_flag=True, help="Print the run's id and re
 @with_client
 def run(
     client: "Client",
+    file: str | None,
     params: Assignments,
     env_kwargs: Assignments,
     settings: Assignments,
@@ -65,20 +72,36 @@ def run(
     as_json: bool,
     **fields: Any,
 ) -> None:
-    """Train ALGORITHM on ENV, or run a --preset.
+    """Train ALGORITHM on ENV, or run a --preset or a --file.
 
     Values are read as JSON or Python literals, or else as text. Ctrl-C stops the run with a
     checkpoint.
     """
-    request = {name: value for name, value in fields.items() if value not in (None, ())}
-    for field, value in settings:
-        _assign(request, field.split("."), value)
-    for field, assignments in [("params", params), ("env_kwargs", env_kwargs)]:
-        for key, value in assignments:
-            _assign(request, [field, key], value)
+    given = {name: value for name, value in fields.items() if value not in (None, ())}
+
+    def apply_options(request: dict[str, Any]) -> None:
+        if given.keys() & {"steps", "episodes"}:
+            request |= {"steps": None, "episodes": None}
+        request |= given
+        for field, value in settings:
+            _assign(request, field.split("."), value)
+        for field, assignments in [("params", params), ("env_kwargs", env_kwargs)]:
+            for key, value in assignments:
+                _assign(request, [field, key], value)
+
+    if file:
+        from gymdeck.cli.verdicts import accompany
+        from gymdeck.messages.runs import Run
+
+        launched = client.launch_file(file, apply_options)
+        if not isinstance(launched, Run):
+            sys.exit(accompany(client, launched, detach=detach, as_json=as_json))
+        return _accompany(client, launched, detach, as_json)
+    request: dict[str, Any] = {}
+    apply_options(request)
     if not request.get("preset") and not (request.get("env") and request.get("algorithm")):
         raise click.UsageError("Give ENV and ALGORITHM, such as `CartPole-v1 ppo`, or --preset.")
-    _accompany(client, client.launch(**request), detach, as_json)
+    return _accompany(client, client.launch(**request), detach, as_json)
 
 
 @click.command(epilog=EPILOG)

@@ -1,35 +1,20 @@
 """Options that commands share, and how typed values are read."""
 
-import ast
 import functools
-import json
-import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+from gymdeck.values import read_value as read_value
 
-_SCIENTIFIC = re.compile(r"[+-]?[\d_.]+[eE]\+?\d{1,2}")
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def option(flag: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
     """An option with its variable: `--env-kwarg` has `GYMDECK_ENV_KWARG`."""
     variable = "GYMDECK_" + flag.removeprefix("--").replace("-", "_").upper()
     return click.option(flag, *names, envvar=variable, show_envvar=True, **settings)
-
-
-def read_value(text: str) -> Any:
-    """The JSON value or Python literal that `text` spells, or else the text."""
-    text = text.strip()
-    for read in (json.loads, ast.literal_eval):
-        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            # The round trip turns tuples into lists, and rejects sets, bytes and infinities.
-            value = json.loads(json.dumps(read(text), allow_nan=False))
-            return int(value) if _SCIENTIFIC.fullmatch(text) and value.is_integer() else value
-    return text
 
 
 class Value(click.ParamType[Any]):

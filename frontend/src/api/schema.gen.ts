@@ -27,15 +27,35 @@ export interface paths {
         };
         /**
          * Get Session
-         * @description Answers 401 unless the caller has the token or its cookie.
+         * @description Answers 401 unless the caller has a token or its cookie.
          */
         get: operations["get_session"];
         put?: never;
         /**
          * Sign In
-         * @description Trades the token for a cookie.
+         * @description Trades either token for a cookie.
          */
         post: operations["sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/watch-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Watch Link
+         * @description The watch-only token. It follows from the server's token, and changes with it.
+         */
+        get: operations["get_watch_link"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -85,6 +105,47 @@ export interface paths {
         };
         /** List Presets */
         get: operations["list_presets"];
+        put?: never;
+        /** Save Preset */
+        post: operations["save_preset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/presets/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Preset
+         * @description Only a saved one.
+         */
+        delete: operations["delete_preset"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Rules
+         * @description The baselines that stand beside an experiment's variants.
+         */
+        get: operations["list_rules"];
         put?: never;
         post?: never;
         delete?: never;
@@ -190,6 +251,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/archive.zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Run
+         * @description The whole run: spec, curves, log, snapshots and checkpoint.
+         */
+        get: operations["export_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Run
+         * @description The body is an exported archive. It becomes a new run, which waits to be resumed.
+         */
+        post: operations["import_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/plan": {
         parameters: {
             query?: never;
@@ -287,6 +388,26 @@ export interface paths {
          * @description Goes on from the last checkpoint. A finished run needs a larger budget.
          */
         post: operations["resume_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Fork Run
+         * @description Branches a new run off this one's checkpoint, or off a snapshot's weights.
+         */
+        post: operations["fork_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -468,6 +589,415 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/experiments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Experiments
+         * @description The newest first.
+         */
+        get: operations["list_experiments"];
+        put?: never;
+        /** Create Experiment */
+        post: operations["create_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Experiment */
+        get: operations["get_experiment"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Experiment
+         * @description With all its runs.
+         */
+        delete: operations["delete_experiment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop Experiment */
+        post: operations["stop_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resume Experiment
+         * @description Its stopped runs go on.
+         */
+        post: operations["resume_experiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{id}/seeds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Seeds */
+        post: operations["add_seeds"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/lessons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Lessons
+         * @description Ready experiments. Post a lesson's `request` to launch it.
+         */
+        get: operations["list_lessons"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/specs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read Spec File
+         * @description The request in a YAML or JSON file. Launches nothing.
+         */
+        post: operations["read_spec_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/spec.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Run Spec
+         * @description A file that repeats the run.
+         */
+        get: operations["download_run_spec"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/experiments/{id}/spec.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Experiment Spec
+         * @description A file that repeats the experiment.
+         */
+        get: operations["download_experiment_spec"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare Runs
+         * @description Groups runs by everything but the seed, and gives the verdict.
+         */
+        get: operations["compare_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/compare/curves": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Curves
+         * @description `window` is by default 100 for a series of episodes, and 1 for any other.
+         */
+        get: operations["get_curves"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/compare/curves.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Curves */
+        get: operations["download_curves"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/compare/runs.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Runs
+         * @description A row for each run, with its results and settings.
+         */
+        get: operations["download_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/compare/series.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Series
+         * @description Every value of every series: `run,group,seed,key,step,episode,seconds,value`.
+         */
+        get: operations["download_series"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/compare/tensorboard.zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Events
+         * @description TensorBoard event files, in a folder for each run.
+         */
+        get: operations["download_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/compare/report.html": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Report
+         * @description One file with the verdict, curves, specs and video, which opens offline.
+         */
+        get: operations["download_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ranges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Suggest Ranges
+         * @description Ranges around this request's parameters, for a sweep.
+         */
+        post: operations["suggest_ranges"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sweeps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Sweeps
+         * @description The newest first.
+         */
+        get: operations["list_sweeps"];
+        put?: never;
+        /** Create Sweep */
+        post: operations["create_sweep"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sweeps/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Sweep */
+        get: operations["get_sweep"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Sweep
+         * @description With the runs of its trials and of its final.
+         */
+        delete: operations["delete_sweep"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sweeps/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop Sweep */
+        post: operations["stop_sweep"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sweeps/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resume Sweep */
+        post: operations["resume_sweep"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -503,6 +1033,94 @@ export interface components {
             metrics: {
                 [key: string]: string;
             };
+        };
+        /**
+         * Band
+         * @description One group's curve. All lists are as long as the grid.
+         */
+        Band: {
+            /** Label */
+            label: string;
+            /** Runs */
+            runs: number;
+            /**
+             * Recorded
+             * @description How many of its runs have this series at all.
+             */
+            recorded: number;
+            /**
+             * N
+             * @description How many runs have a value there.
+             */
+            n: number[];
+            /** Center */
+            center: (number | null)[];
+            /**
+             * Low
+             * @description One standard error below the mean, or the lower quartile. Null wherever `n` is less than
+             *     `recorded`, so that a run which ended early cannot bend the band.
+             */
+            low: (number | null)[];
+            /** High */
+            high: (number | null)[];
+            /** Seeds */
+            seeds: components["schemas"]["SeedCurve"][];
+        };
+        /** BaselineResult */
+        BaselineResult: {
+            /** Rule */
+            rule: string;
+            /** Label */
+            label: string;
+            /**
+             * Scores
+             * @description By run seed: its mean return on the episodes that score the runs with that seed.
+             * @default {}
+             */
+            scores: {
+                [key: string]: number;
+            };
+            /** @description Null while it is being played. */
+            estimate: components["schemas"]["Estimate"] | null;
+            /** Error */
+            error: string | null;
+        };
+        /** Curves */
+        Curves: {
+            /** Key */
+            key: string;
+            /**
+             * Axis
+             * @enum {string}
+             */
+            axis: "step" | "episode" | "seconds";
+            /**
+             * Center
+             * @enum {string}
+             */
+            center: "mean" | "median";
+            /**
+             * Window
+             * @description Each run is first smoothed by a trailing mean over so many points.
+             */
+            window: number;
+            /** X */
+            x: number[];
+            /**
+             * Bands
+             * @description In the order of the summary's groups.
+             */
+            bands: components["schemas"]["Band"][];
+        };
+        /** Difference */
+        Difference: {
+            /** Field */
+            field: string;
+            /**
+             * Values
+             * @description One for each group.
+             */
+            values: components["schemas"]["JsonValue"][];
         };
         /**
          * EnvCheck
@@ -583,6 +1201,21 @@ export interface components {
              * @default []
              */
             problems: components["schemas"]["Problem"][];
+        };
+        /** Estimate */
+        Estimate: {
+            /**
+             * Iqm
+             * @description The interquartile mean. Null if a run without a result lies among the middle half.
+             */
+            iqm: number | null;
+            /**
+             * Low
+             * @description With `high`, its 95% interval. Null where the middle half has no spread to judge by.
+             */
+            low: number | null;
+            /** High */
+            high: number | null;
         };
         /** Evaluation */
         Evaluation: {
@@ -705,6 +1338,140 @@ export interface components {
              */
             snapshot?: ("best" | "latest") | number;
         };
+        /** Experiment */
+        Experiment: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Status
+             * @description `finished` once every run has finished or failed.
+             * @enum {string}
+             */
+            status: "queued" | "running" | "stopped" | "finished" | "failed";
+            /** Progress */
+            progress: number;
+            /**
+             * Counts
+             * @description How many runs have each status.
+             */
+            counts: {
+                [key: string]: number;
+            };
+            /** Variants */
+            variants: number;
+            /** Seeds */
+            seeds: number;
+            /**
+             * Sweep
+             * @description The sweep whose leaders it runs again.
+             */
+            sweep: string | null;
+            /** Runs */
+            runs: string[];
+            /** Charts */
+            charts: string[];
+            /**
+             * X
+             * @enum {string}
+             */
+            x: "step" | "episode" | "seconds";
+            summary: components["schemas"]["Summary"];
+        };
+        /** ExperimentHead */
+        ExperimentHead: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Status
+             * @description `finished` once every run has finished or failed.
+             * @enum {string}
+             */
+            status: "queued" | "running" | "stopped" | "finished" | "failed";
+            /** Progress */
+            progress: number;
+            /**
+             * Counts
+             * @description How many runs have each status.
+             */
+            counts: {
+                [key: string]: number;
+            };
+            /** Variants */
+            variants: number;
+            /** Seeds */
+            seeds: number;
+            /**
+             * Sweep
+             * @description The sweep whose leaders it runs again.
+             */
+            sweep: string | null;
+        };
+        /**
+         * ExperimentRequest
+         * @description Variants, each run on several seeds. Unless they say otherwise they have equal budgets and
+         *     do not stop when solved.
+         */
+        ExperimentRequest: {
+            /**
+             * Variants
+             * @description A variant's `name` is its label, and its `seed` the first of its seeds: by default 0.
+             */
+            variants: components["schemas"]["RunRequest"][];
+            /**
+             * Seeds
+             * @default 5
+             */
+            seeds?: number;
+            /** @description What every variant has, unless it says otherwise. */
+            shared?: components["schemas"]["RunRequest"];
+            /**
+             * Judge
+             * @default final_score
+             * @enum {string}
+             */
+            judge?: "final_score" | "score" | "solve_steps" | "solve_seconds";
+            /** Name */
+            name?: string | null;
+            /**
+             * Description
+             * @description What to look for.
+             * @default
+             */
+            description?: string;
+            /**
+             * Charts
+             * @description The series that its page and its report draw.
+             * @default [
+             *       "episode/return"
+             *     ]
+             */
+            charts?: string[];
+            /**
+             * X
+             * @description What they are drawn over.
+             * @default step
+             * @enum {string}
+             */
+            x?: "step" | "episode" | "seconds";
+        };
         /** Finding */
         Finding: {
             /**
@@ -736,6 +1503,128 @@ export interface components {
             algorithms: {
                 [key: string]: string | null;
             };
+        };
+        /**
+         * ForkRequest
+         * @description What is left out is the parent's. `params`, `env_kwargs`, `eval_env_kwargs` and `evaluation`
+         *     are changed key by key. A budget is a total, which counts the steps before the branch point.
+         */
+        ForkRequest: {
+            /**
+             * Env
+             * @description An environment id from the catalog.
+             */
+            env?: string | null;
+            /**
+             * Algorithm
+             * @description An algorithm id from the catalog.
+             */
+            algorithm?: string | null;
+            /**
+             * Preset
+             * @description A preset id from the catalog, or `defaults` for none.
+             */
+            preset?: string | null;
+            /**
+             * Seed
+             * @description Decides every random choice. Drawn at random if left out.
+             */
+            seed?: number | null;
+            /**
+             * Steps
+             * @description The budget in steps. Giving this or `episodes` replaces the preset's whole budget.
+             */
+            steps?: number | null;
+            /**
+             * Episodes
+             * @description The budget in episodes.
+             */
+            episodes?: number | null;
+            /**
+             * Params
+             * @description The algorithm's parameters.
+             */
+            params?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * Env Kwargs
+             * @description Arguments for the environment's constructor.
+             */
+            env_kwargs?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * Eval Env Kwargs
+             * @description Arguments that differ in evaluation and playback.
+             */
+            eval_env_kwargs?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * Wrappers
+             * @description Applied in order, each as its `name` and settings: `{"name": "frame_stack", "frames": 4}`.
+             */
+            wrappers?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            }[];
+            /**
+             * Action Mask
+             * @description Take only the actions that `info["action_mask"]` allows.
+             * @default false
+             */
+            action_mask?: boolean;
+            /** @description By default the environment's own. `null` means that the run has none. */
+            goal?: components["schemas"]["Goal-Input"] | null;
+            /**
+             * Stop When Solved
+             * @description Finish as soon as the goal is met.
+             */
+            stop_when_solved?: boolean | null;
+            /** @description Finish after a streak of good training episodes. */
+            stop_after_streak?: components["schemas"]["Streak"] | null;
+            evaluation?: components["schemas"]["EvaluationPlan-Input"];
+            /**
+             * Max Steps Per Second
+             * @description Slows training down so that it can be watched. Changes no result.
+             */
+            max_steps_per_second?: number | null;
+            /**
+             * Device
+             * @description `auto` takes a GPU for convolutional and wide networks.
+             * @default auto
+             * @enum {string}
+             */
+            device?: "auto" | "cpu" | "cuda";
+            /**
+             * Compile
+             * @description Compile the gradient update. `auto` does where the run is long enough to repay it.
+             * @default auto
+             * @enum {string}
+             */
+            compile?: "auto" | "always" | "never";
+            /**
+             * Threads
+             * @description Threads for the gradient update.
+             * @default 1
+             */
+            threads?: number;
+            /**
+             * Processes
+             * @description Step the environment copies in this many subprocesses. Pays for slow simulators.
+             * @default 0
+             */
+            processes?: number;
+            /** Name */
+            name?: string | null;
+            /** Tags */
+            tags?: string[];
+            /**
+             * Snapshot
+             * @description Begin with this snapshot's weights and normalisers, and a fresh optimiser and memory.
+             *     Without it, the fork takes the parent's whole checkpoint.
+             */
+            snapshot?: ("best" | "latest") | number | null;
         };
         /**
          * Goal
@@ -787,6 +1676,54 @@ export interface components {
              */
             episodes: number;
         };
+        /**
+         * Group
+         * @description Runs that differ in nothing but their seed.
+         */
+        Group: {
+            /** Label */
+            label: string;
+            /** @description That of its first run. */
+            spec: components["schemas"]["RunSpec"];
+            /** Sources */
+            sources: {
+                [key: string]: string;
+            };
+            /** Runs */
+            runs: components["schemas"]["Member"][];
+            /**
+             * N
+             * @description How many runs are counted, the failed ones included.
+             */
+            n: number;
+            /**
+             * Failed
+             * @description Those of `n` that failed or have no score. They rank below all others.
+             */
+            failed: number;
+            estimate: components["schemas"]["Estimate"];
+            /**
+             * Solved
+             * @description Those of `n` that met the goal. Null if there is no goal.
+             */
+            solved: number | null;
+            /**
+             * Solve Steps
+             * @description The median, with unsolved runs as the slowest. Null unless more than half are solved.
+             */
+            solve_steps: number | null;
+            /** Solve Seconds */
+            solve_seconds: number | null;
+        };
+        /** GroupResume */
+        GroupResume: {
+            /**
+             * Accept Changed Sources
+             * @description Go on although imported code has been edited.
+             * @default false
+             */
+            accept_changed_sources?: boolean;
+        };
         /** Health */
         Health: {
             /**
@@ -800,6 +1737,23 @@ export interface components {
             version: string;
         };
         JsonValue: unknown;
+        /** Lesson */
+        Lesson: {
+            /** Id */
+            id: string;
+            /**
+             * Request
+             * @description An `ExperimentRequest`, as its file has it.
+             */
+            request: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
+            /**
+             * Error
+             * @description Why its file cannot be read.
+             */
+            error: string | null;
+        };
         /** LogLine */
         LogLine: {
             /**
@@ -828,6 +1782,30 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** Member */
+        Member: {
+            /** Id */
+            id: string;
+            /** Seed */
+            seed: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "stopped" | "finished" | "failed";
+            /** Progress */
+            progress: number;
+            /**
+             * Value
+             * @description What it is judged by, if it has got that far.
+             */
+            value: number | null;
+            /**
+             * Counted
+             * @description It has finished or failed, and repeats no other member's seed.
+             */
+            counted: boolean;
+        };
         /**
          * Moment
          * @description A point in a run.
@@ -850,6 +1828,53 @@ export interface components {
              * @default 0
              */
             seconds: number;
+        };
+        /** MoreSeeds */
+        MoreSeeds: {
+            /**
+             * Seeds
+             * @description How many to add to each variant.
+             */
+            seeds: number;
+        };
+        /** Pair */
+        Pair: {
+            /**
+             * Better
+             * @description An index into `groups`.
+             */
+            better: number;
+            /** Worse */
+            worse: number;
+            /**
+             * Probability
+             * @description That a run of `better` beats a run of `worse`, with a tie as half.
+             */
+            probability: number;
+            /**
+             * P Value
+             * @description Two-sided, and corrected for the number of pairs.
+             */
+            p_value: number;
+            /** Significant */
+            significant: boolean;
+        };
+        /**
+         * Parent
+         * @description The run that another was forked from. It may have been deleted since.
+         */
+        Parent: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** @description The branch point. Up to here, the fork's curves are a copy of the parent's. */
+            at: components["schemas"]["Moment"];
+            /**
+             * Snapshot
+             * @description The snapshot whose weights the fork began with, unless it took the whole checkpoint.
+             */
+            snapshot: number | null;
         };
         /**
          * Plan
@@ -897,6 +1922,18 @@ export interface components {
             };
             showcase: components["schemas"]["Showcase"] | null;
         };
+        /**
+         * PresetRequest
+         * @description Saves a run's settings, without its seed.
+         */
+        PresetRequest: {
+            /** Id */
+            id: string;
+            /** Run */
+            run: string;
+            /** Description */
+            description?: string | null;
+        };
         /** Problem */
         Problem: {
             /**
@@ -909,6 +1946,54 @@ export interface components {
              * @description What is wrong, and what to do about it.
              */
             message: string;
+        };
+        /**
+         * Range
+         * @description Either `low` and `high`, or `values`. A bare list is read as `values`.
+         */
+        "Range-Input": {
+            /** Low */
+            low?: number | null;
+            /** High */
+            high?: number | null;
+            /**
+             * Log
+             * @description Give each power of ten the same attention.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Points
+             * @description How many values a grid takes from `low` to `high`.
+             * @default 3
+             */
+            points?: number;
+            /** Values */
+            values?: components["schemas"]["JsonValue"][] | null;
+        };
+        /**
+         * Range
+         * @description Either `low` and `high`, or `values`. A bare list is read as `values`.
+         */
+        "Range-Output": {
+            /** Low */
+            low: number | null;
+            /** High */
+            high: number | null;
+            /**
+             * Log
+             * @description Give each power of ten the same attention.
+             * @default false
+             */
+            log: boolean;
+            /**
+             * Points
+             * @description How many values a grid takes from `low` to `high`.
+             * @default 3
+             */
+            points: number;
+            /** Values */
+            values: components["schemas"]["JsonValue"][] | null;
         };
         /** ResumeRequest */
         ResumeRequest: {
@@ -926,6 +2011,29 @@ export interface components {
              * @default false
              */
             accept_changed_sources?: boolean;
+        };
+        /**
+         * RuleInfo
+         * @description A baseline that needs no training.
+         */
+        RuleInfo: {
+            /** Id */
+            id: string;
+            /**
+             * Description
+             * @description One sentence.
+             */
+            description: string;
+            /**
+             * Source
+             * @description The import that brought it, or null if it is built in.
+             */
+            source: string | null;
+            /**
+             * Env
+             * @description The environment that it is for, or null for any.
+             */
+            env: string | null;
         };
         /** Run */
         Run: {
@@ -1015,6 +2123,12 @@ export interface components {
              * @description Those of `sources` that have been edited since.
              */
             changed_sources: string[];
+            parent: components["schemas"]["Parent"] | null;
+            /**
+             * Disk Bytes
+             * @description Its curves, snapshots and checkpoint, as of the last time that it saved.
+             */
+            disk_bytes: number;
         };
         /** RunPage */
         RunPage: {
@@ -1211,6 +2325,15 @@ export interface components {
              */
             max_steps_per_second?: number | null;
         };
+        /** SeedCurve */
+        SeedCurve: {
+            /** Run */
+            run: string;
+            /** Seed */
+            seed: number;
+            /** Y */
+            y: (number | null)[];
+        };
         /**
          * Series
          * @description A chart's data. A value that is not finite is null.
@@ -1245,6 +2368,8 @@ export interface components {
              * @default true
              */
             signed_in: boolean;
+            /** Watch Only */
+            watch_only: boolean;
         };
         /**
          * Showcase
@@ -1316,6 +2441,31 @@ export interface components {
             /** Traceback */
             traceback: string | null;
         };
+        /** SpecContent */
+        SpecContent: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "run" | "experiment" | "sweep";
+            /** Request */
+            request: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+        };
+        /** SpecUpload */
+        SpecUpload: {
+            /**
+             * Name
+             * @default The file
+             */
+            name?: string;
+            /**
+             * Content
+             * Format: base64
+             */
+            content: string;
+        };
         /**
          * Streak
          * @description Ends a run after so many training episodes in a row with at least this return.
@@ -1325,6 +2475,258 @@ export interface components {
             value: number;
             /** Episodes */
             episodes: number;
+        };
+        /** Suggestion */
+        Suggestion: {
+            /** Name */
+            name: string;
+            current: components["schemas"]["JsonValue"];
+            range: components["schemas"]["Range-Output"];
+            /** Recommended */
+            recommended: boolean;
+        };
+        /** Summary */
+        Summary: {
+            /** Sentence */
+            sentence: string;
+            /**
+             * Outcome
+             * @enum {string}
+             */
+            outcome: "winner" | "partial" | "noise" | "tie" | "too_few_seeds" | "unfinished" | "single" | "incomparable";
+            /**
+             * Winner
+             * @description The index of the group that beats every other, if one does.
+             */
+            winner: number | null;
+            /**
+             * Judge
+             * @enum {string}
+             */
+            judge: "final_score" | "score" | "solve_steps" | "solve_seconds";
+            /**
+             * Error Rate
+             * @description How often, at most, a difference is claimed among variants that are all alike.
+             */
+            error_rate: number;
+            /** Groups */
+            groups: components["schemas"]["Group"][];
+            /** Pairs */
+            pairs: components["schemas"]["Pair"][];
+            /**
+             * Baselines
+             * @default []
+             */
+            baselines: components["schemas"]["BaselineResult"][];
+            /** Differences */
+            differences: components["schemas"]["Difference"][];
+            /**
+             * Notes
+             * @description How failed runs were counted, and whatever else a reader must know.
+             */
+            notes: string[];
+            /**
+             * Keys
+             * @description The series that any of the runs has.
+             * @default []
+             */
+            keys: string[];
+        };
+        /** Sweep */
+        Sweep: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "running" | "stopped" | "finished" | "failed";
+            /** Progress */
+            progress: number;
+            /**
+             * Planned
+             * @description How many trials it will have.
+             */
+            planned: number;
+            /** Ended */
+            ended: number;
+            /**
+             * Final
+             * @description The experiment that runs the leaders again.
+             */
+            final: string | null;
+            /** Sentence */
+            sentence: string;
+            /**
+             * Sampler
+             * @enum {string}
+             */
+            sampler: "tpe" | "random" | "grid";
+            /**
+             * Judge
+             * @enum {string}
+             */
+            judge: "final_score" | "score" | "solve_steps" | "solve_seconds";
+            /** Ranges */
+            ranges: {
+                [key: string]: components["schemas"]["Range-Output"];
+            };
+            /** Trials */
+            trials: components["schemas"]["Trial"][];
+            /**
+             * Importance
+             * @description Each parameter's share in what sets the best trials apart. Empty with too few trials.
+             */
+            importance: {
+                [key: string]: number;
+            };
+            winner: components["schemas"]["Winner"] | null;
+        };
+        /** SweepHead */
+        SweepHead: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "running" | "stopped" | "finished" | "failed";
+            /** Progress */
+            progress: number;
+            /**
+             * Planned
+             * @description How many trials it will have.
+             */
+            planned: number;
+            /** Ended */
+            ended: number;
+            /**
+             * Final
+             * @description The experiment that runs the leaders again.
+             */
+            final: string | null;
+        };
+        /** SweepRequest */
+        SweepRequest: {
+            /** @description The starting point. Every trial has its budget, and all that `ranges` leaves alone. */
+            start: components["schemas"]["RunRequest"];
+            /**
+             * Ranges
+             * @description By parameter, such as `gamma` or `epsilon.end`. By default the recommended ones.
+             */
+            ranges?: {
+                [key: string]: components["schemas"]["Range-Input"];
+            };
+            /**
+             * Sampler
+             * @default tpe
+             * @enum {string}
+             */
+            sampler?: "tpe" | "random" | "grid";
+            /**
+             * Trials
+             * @description By default 30, or the whole of a grid.
+             */
+            trials?: number | null;
+            /**
+             * Judge
+             * @default final_score
+             * @enum {string}
+             */
+            judge?: "final_score" | "score" | "solve_steps" | "solve_seconds";
+            /**
+             * Prune
+             * @description Stop a trial whose evaluations lag behind the median of the completed ones.
+             * @default true
+             */
+            prune?: boolean;
+            /**
+             * Leaders
+             * @description How many of the best trials are run again, beside the starting point.
+             * @default 3
+             */
+            leaders?: number;
+            /**
+             * Seeds
+             * @description On how many fresh seeds.
+             * @default 5
+             */
+            seeds?: number;
+            /** Name */
+            name?: string | null;
+        };
+        /** Trial */
+        Trial: {
+            /**
+             * Number
+             * @description Counted from 1.
+             */
+            number: number;
+            /** Params */
+            params: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "running" | "complete" | "pruned" | "failed";
+            /** Run */
+            run: string | null;
+            /**
+             * Value
+             * @description What it is judged by. Null unless it is complete and, where that counts, solved.
+             */
+            value: number | null;
+            /** Error */
+            error: string | null;
+        };
+        /** WatchLink */
+        WatchLink: {
+            /**
+             * Token
+             * @description Lets its holder see runs and video, and change nothing. A browser is signed in by the
+             *     server's address with `#token=` and this.
+             */
+            token: string;
+        };
+        /** Winner */
+        Winner: {
+            /** Label */
+            label: string;
+            /**
+             * Trial
+             * @description Null if the starting point has won.
+             */
+            trial: number | null;
+            /** Params */
+            params: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * Run
+             * @description One of its runs, from which a preset can be saved.
+             */
+            run: string;
+            /**
+             * Beats Start
+             * @description By more than chance explains.
+             */
+            beats_start: boolean;
         };
         /** WrapperInfo */
         WrapperInfo: {
@@ -1660,6 +3062,44 @@ export interface operations {
             };
         };
     };
+    get_watch_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WatchLink"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_envs: {
         parameters: {
             query?: never;
@@ -1752,6 +3192,124 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PresetInfo"][];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    save_preset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PresetRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PresetInfo"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_preset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleInfo"][];
                 };
             };
             /** @description No worker is ready. */
@@ -1960,6 +3518,88 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    export_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    import_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/zip": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
             };
             /** @description No worker is ready. */
             503: {
@@ -2291,6 +3931,50 @@ export interface operations {
         responses: {
             /** @description Successful Response */
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    fork_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ForkRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -2672,6 +4356,1055 @@ export interface operations {
                 };
                 content: {
                     "video/mp4": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_experiments: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentHead"][];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    create_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExperimentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    stop_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resume_experiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["GroupResume"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_seeds: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MoreSeeds"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_lessons: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lesson"][];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    read_spec_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SpecUpload"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecContent"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_run_spec: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                format: "yaml" | "json";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_experiment_spec: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                format: "yaml" | "json";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    compare_runs: {
+        parameters: {
+            query?: {
+                judge?: ("final_score" | "score" | "solve_steps" | "solve_seconds") | null;
+                /** @description Ids, with commas or repeated. */
+                runs?: string[] | null;
+                experiment?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_curves: {
+        parameters: {
+            query?: {
+                /** @description Ids, with commas or repeated. */
+                runs?: string[] | null;
+                experiment?: string;
+                key?: string;
+                x?: "step" | "episode" | "seconds";
+                center?: "mean" | "median";
+                window?: number | null;
+                points?: number;
+                start?: number | null;
+                end?: number | null;
+                seeds?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Curves"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_curves: {
+        parameters: {
+            query?: {
+                /** @description Ids, with commas or repeated. */
+                runs?: string[] | null;
+                experiment?: string;
+                key?: string;
+                x?: "step" | "episode" | "seconds";
+                center?: "mean" | "median";
+                window?: number | null;
+                points?: number;
+                start?: number | null;
+                end?: number | null;
+                seeds?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_runs: {
+        parameters: {
+            query?: {
+                /** @description Ids, with commas or repeated. */
+                runs?: string[] | null;
+                experiment?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_series: {
+        parameters: {
+            query?: {
+                /** @description Ids, with commas or repeated. */
+                runs?: string[] | null;
+                experiment?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_events: {
+        parameters: {
+            query?: {
+                /** @description Ids, with commas or repeated. */
+                runs?: string[] | null;
+                experiment?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_report: {
+        parameters: {
+            query?: {
+                /** @description Ids, with commas or repeated. */
+                runs?: string[] | null;
+                experiment?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    suggest_ranges: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Suggestion"][];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_sweeps: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SweepHead"][];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    create_sweep: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SweepRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sweep"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_sweep: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sweep"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_sweep: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    stop_sweep: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sweep"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resume_sweep: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["GroupResume"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sweep"];
                 };
             };
             /** @description No worker is ready. */

@@ -1,0 +1,1 @@
+"""Many runs at once: experiments, their verdicts, sweeps, and the ways out."""

@@ -1,0 +1,1 @@
+"""Runs side by side: groups, statistics, the verdict and the curves."""
