@@ -7,12 +7,20 @@ class ApiError(Exception):
     status = 400
 
 
+class Forbidden(ApiError):
+    status = 403
+
+
 class NotFound(ApiError):
     status = 404
 
 
 class Conflict(ApiError):
     status = 409
+
+
+class NoPolicyYet(Conflict):
+    pass
 
 
 class TooLarge(ApiError):

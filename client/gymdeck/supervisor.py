@@ -53,7 +53,9 @@ class Child:
         if code == REFUSED_EXIT:
             return code
         steady = time.monotonic() - self._start_at > STEADY_SECONDS
-        self._crashes = 1 if steady else self._crashes + 1
+        # Whoever kills a process says nothing about whether it can work.
+        killed = os.name == "posix" and -code in (signal.SIGKILL, signal.SIGTERM)
+        self._crashes = 1 if steady or killed else self._crashes + 1
         ending = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
         if self._crashes >= CRASHES:
             _say(f"The {self.name} {ending}, {CRASHES} times in a row. Giving up.")

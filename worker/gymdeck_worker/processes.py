@@ -19,6 +19,7 @@ import psutil
 from gymdeck.messages.jobs import Job
 from gymdeck_worker.jobs.connection import Server
 from gymdeck_worker.lifetime import exit_with_parent
+from gymdeck_worker.reaper import Reaper, kill_descendants, kill_group, lead_a_group
 
 _SPARES = 2
 _LEAVE = "leave"
@@ -39,6 +40,7 @@ class Processes:
         self._spares: deque[asyncio.Task[_Process]] = deque()
         self._running: dict[str, tuple[Job, asyncio.Task[_Process]]] = {}
         self._watchers: set[asyncio.Task[None]] = set()
+        self._reaper = Reaper()
         self._refill()
 
     @property
@@ -68,7 +70,7 @@ class Processes:
                 await self.kill(job.id)
         if self._watchers:
             await asyncio.wait(self._watchers, timeout=seconds)
-        _kill_descendants(psutil.Process())
+        kill_descendants(psutil.Process())
 
     def _refill(self) -> None:
         while len(self._spares) < _SPARES:
@@ -78,6 +80,7 @@ class Processes:
 
     async def _watch(self, job: Job, starting: "asyncio.Task[_Process]") -> None:
         process = await starting
+        self._reaper.watch(process.pid)
         process.send(job)
         done: asyncio.Future[tuple[str, list[Path], bool]] = asyncio.Future()
         # A thread of its own, as a pool's few would all be taken by long jobs.
@@ -96,7 +99,7 @@ class Processes:
 
 def _leaves_no_trace(job: Job) -> bool:
     """Its process can take another job, which matters where starting one takes seconds."""
-    return not job.imports and job.task.kind in ("resolve", "fit")
+    return not job.imports and job.task.kind in ("resolve", "fork", "fit")
 
 
 class _Process:
@@ -104,6 +107,7 @@ class _Process:
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_await_jobs, args=(theirs, server))
         self._process.start()
+        self.pid: int = self._process.pid
         theirs.close()
 
     def send(self, message: Job | str) -> None:
@@ -119,6 +123,7 @@ class _Process:
         if files is not None and _leaves_no_trace(job):
             return "finished", files, True
         self._process.join()
+        kill_group(self.pid)  # such as a simulator that its environment had started
         self._pipe.close()
         code = self._process.exitcode
         cause = (
@@ -131,18 +136,13 @@ class _Process:
     def kill(self) -> None:
         if self._process.exitcode is None:
             with suppress(psutil.Error):
-                _kill_descendants(psutil.Process(self._process.pid))
+                kill_descendants(psutil.Process(self._process.pid))
             self._process.kill()
-
-
-def _kill_descendants(process: psutil.Process) -> None:
-    for child in process.children(recursive=True):
-        with suppress(psutil.Error):
-            child.kill()
 
 
 def _await_jobs(pipe: Connection, server: Server) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    lead_a_group()
     exit_with_parent()
     from gymdeck_worker.preload import run_job
 
@@ -164,5 +164,5 @@ def _await_jobs(pipe: Connection, server: Server) -> None:
         if not _leaves_no_trace(job):
             break
     # An environment may have left threads or processes behind, which must not keep the job alive.
-    _kill_descendants(psutil.Process())
+    kill_descendants(psutil.Process())
     os._exit(0)

@@ -85,6 +85,8 @@ class Worker:
             jobs=self._processes.jobs,
         )
         await socket.send(hello.model_dump_json())
+        if self._leaving:
+            self._say(workers.Leaving())
         sender = asyncio.create_task(self._send(socket))
         try:
             async for text in socket:
@@ -105,7 +107,7 @@ class Worker:
         described = job.task.source if isinstance(job.task, Describe) else None
         # Only this worker's own command line decides what is imported here.
         if self._leaving or not {*job.imports, described} <= {*self._sources, None}:
-            self._say(workers.JobExited(job=job.id, cause="was not started"))
+            self._say(workers.JobExited(job=job.id, cause=workers.NOT_STARTED))
             return
         if described:
             self._watcher.describing(described)

@@ -3,15 +3,27 @@
 Each function is one transaction's work.
 """
 
+from typing import NamedTuple
+
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from gymdeck.messages.jobs import AnyRecord, Batch, Checkpointed, Ended, SnapshotTaken, Started
 from gymdeck.messages.runs import RETURN, Status
-from gymdeck_backend.storage import runs, series
+from gymdeck_backend.storage import runs, series, snapshots
 from gymdeck_backend.storage.tables import Checkpoint, LogRow, RunRow, SnapshotRow
 
 CRASHES = 3
+KILLS = 8
+"""The same for a job that is killed from outside: by a person, or for want of memory."""
+
+
+class Loss(NamedTuple):
+    """Why a job has gone without an `Ended`."""
+
+    cause: str
+    tolerated: int | None = None
+    """So many crashes without progress fail the run. `None` if the job is not to blame."""
 
 
 def begin_attempt(session: Session, row: RunRow) -> None:
@@ -40,10 +52,7 @@ def apply(session: Session, row: RunRow, record: AnyRecord, payload: bytes) -> N
         case Batch():
             _apply_batch(session, row, record, series.unpack(payload))
         case SnapshotTaken():
-            session.merge(SnapshotRow(run=row.id, id=record.snapshot.id, snapshot=record.snapshot))
-            row.latest_snapshot = max(row.latest_snapshot or 0, record.snapshot.id)
-            if record.best:
-                row.best_snapshot = record.snapshot.id
+            snapshots.add(session, row, record.snapshot, record.best)
         case Checkpointed():
             _apply_checkpoint(session, row, record)
         case Ended(outcome="interrupted"):
@@ -54,20 +63,24 @@ def apply(session: Session, row: RunRow, record: AnyRecord, payload: bytes) -> N
     row.acknowledged = record.number
 
 
-def crash(session: Session, row: RunRow, cause: str) -> None:
-    """The job has gone without an `Ended`. All it recorded stays until the next attempt."""
+def crash(session: Session, row: RunRow, loss: Loss) -> None:
+    """All that the job has recorded stays until the next attempt."""
+    cause, tolerated = loss
     going_on = f"goes on from step {row.checkpoint.now.step:,}"
     if row.stopping:
         runs.note(session, row, f"{cause} If the run is resumed, it {going_on}.")
         end(row, "stopped")
         return
-    row.crashes += 1
-    if row.crashes < CRASHES:
+    row.crashes += tolerated is not None
+    if tolerated is None or row.crashes < tolerated:
         runs.note(session, row, f"{cause} The run {going_on}.")
         end(row, "queued")
     else:
         runs.note(session, row, cause)
-        end(row, "failed", f"{cause} The run has crashed {CRASHES} times without getting further.")
+        error = f"{cause} The run has crashed {row.crashes} times without getting further."
+        if tolerated == KILLS:
+            error += " Its worker may be out of memory."
+        end(row, "failed", error)
 
 
 def end(row: RunRow, status: Status, error: str | None = None, trace: str | None = None) -> None:

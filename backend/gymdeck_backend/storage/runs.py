@@ -39,11 +39,15 @@ def find(session: Session, run: str) -> RunRow:
     raise NotFound(f"There is no run {run[:100]!r}. It may have been deleted.")
 
 
-def create(session: Session, plan: Plan, name: str, tags: list[str]) -> RunRow:
+def new_id() -> str:
+    rest = (secrets.choice(_LETTERS + "23456789") for _ in range(8))
+    return secrets.choice(_LETTERS) + "".join(rest)
+
+
+def create(session: Session, plan: Plan, name: str, tags: list[str], run: str = "") -> RunRow:
     now = utc_now()
     row = RunRow(
-        id=secrets.choice(_LETTERS)
-        + "".join(secrets.choice(_LETTERS + "23456789") for _ in range(8)),
+        id=run or new_id(),
         status="queued",
         created_at=now,
         queued_at=now,

@@ -14,6 +14,7 @@ from gymdeck_backend.storage.tables import ChunkRow, SeriesRow
 
 Rows = NDArray[np.float64]
 STEP, EPISODE, SECONDS, VALUE = range(4)
+ROW_BYTES = 32
 CHUNK = 2048
 
 

@@ -1,7 +1,10 @@
 """The data folder as the rest of the backend uses it."""
 
 import asyncio
-from collections.abc import Callable
+import secrets
+import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -9,7 +12,8 @@ from weakref import WeakValueDictionary
 from sqlalchemy.orm import Session
 
 from gymdeck_backend.concurrency import Changes
-from gymdeck_backend.storage import runs
+from gymdeck_backend.errors import StorageFailed
+from gymdeck_backend.storage import bundles, runs, series, snapshots
 from gymdeck_backend.storage.database import Database
 from gymdeck_backend.storage.files import Files
 from gymdeck_backend.storage.tables import RunRow
@@ -48,3 +52,40 @@ class Store:
         row = await self.database.write(transaction, durable=durable)
         self.changes.announce(run)
         return row
+
+    @asynccontextmanager
+    async def staging(self) -> AsyncIterator[Path]:
+        """An empty folder, on the same disk as the runs, that is removed afterwards."""
+        folder = self.files.staging / secrets.token_hex(8)
+        with self.files.explaining():
+            folder.mkdir(parents=True)
+        try:
+            yield folder
+        finally:
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+
+    async def admit(self, manifest: bundles.Manifest, folder: Path) -> RunRow:
+        run = runs.new_id()
+        async with self.lock(run):
+            try:
+                await asyncio.to_thread(self.files.move_in, folder, manifest.run_files, run)
+                await self.database.write(lambda s: bundles.admit(s, run, manifest, folder))
+            except Exception:
+                await asyncio.to_thread(self.files.remove_run, run)
+                raise
+            await self.tidy(run)
+            return await self.row(run)
+
+    async def tidy(self, run: str) -> None:
+        """Removes the files that the run no longer lists, and notes its size. Call it under the
+        run's lock, and not while a checkpoint is arriving."""
+
+        def sweep(session: Session, row: RunRow) -> int:
+            kept = [each.id for each in snapshots.of_run(session, run)]
+            size = self.files.remove_unused(run, row.checkpoint.files, kept)
+            rows = sum(each.length for each in series.of_run(session, run).values())
+            return size + rows * series.ROW_BYTES
+
+        size = await self.read(run, sweep)
+        with suppress(StorageFailed):
+            await self.change(run, lambda _, row: setattr(row, "disk_bytes", size), durable=False)

@@ -9,7 +9,8 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from gymdeck.messages.base import Message
 from gymdeck.messages.catalog import Catalog
-from gymdeck.messages.runs import LogLine, Moment, Snapshot, Status
+from gymdeck.messages.jobs import Branch
+from gymdeck.messages.runs import LogLine, Moment, Parent, Snapshot, Status
 from gymdeck.messages.spec import RunSpec
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -47,6 +48,7 @@ class Checkpoint(Message):
     best_snapshot: int | None = None
     recent_return: float | None = None
     solved: Moment | None = None
+    branch: Branch | None = None
 
 
 class Table(DeclarativeBase):
@@ -87,6 +89,8 @@ class RunRow(Table):
     traceback: Mapped[str | None]
     versions: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
     sources: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
+    parent: Mapped[Parent | None] = mapped_column(Packed(Parent))
+    disk_bytes: Mapped[int] = mapped_column(default=0)
 
     queued_at: Mapped[datetime]
     attempt_starts: Mapped[list[int]] = mapped_column(JSON, default=list)
@@ -94,7 +98,7 @@ class RunRow(Table):
     acknowledged: Mapped[int] = mapped_column(default=0)
     stopping: Mapped[bool] = mapped_column(default=False)
     crashes: Mapped[int] = mapped_column(default=0)
-    """In a row, with no newer checkpoint between them."""
+    """Of its own job, in a row, with no newer checkpoint between them."""
     checkpoint: Mapped[Checkpoint] = mapped_column(Packed(Checkpoint), default=Checkpoint())
 
     @property

@@ -3,8 +3,10 @@
 import asyncio
 
 from gymdeck.messages.jobs import DISMISSED, AnyRecord, Batch, Directive, Policy, pack
+from gymdeck.messages.workers import NOT_STARTED
 from gymdeck_backend.fleet.worker import Worker
 from gymdeck_backend.sockets import Socket
+from gymdeck_backend.storage.history import CRASHES, KILLS, Loss
 from gymdeck_backend.storage.tables import RunRow
 
 TICK_SECONDS = 0.25
@@ -33,6 +35,7 @@ class Attempt:
         self.failure: str | None = None
         """Why the run has failed, while that cannot be stored."""
         self.over = asyncio.Event()
+        self.saved = asyncio.Event()
         self._redirected = asyncio.Event()
         self._exit: str | None = None
         # These count ticks rather than read a clock, so that a laptop's sleep adds nothing.
@@ -66,7 +69,7 @@ class Attempt:
         if self.policy is None or policy.step >= self.policy[0].step:
             self.policy = policy, data
 
-    def tick(self) -> str | None:
+    def tick(self) -> Loss | None:
         """Once the job is to be given up, says why."""
         self._silent += TICK_SECONDS
         unreachable = self.socket is None and (self.worker is None or self.worker.gone)
@@ -76,14 +79,19 @@ class Attempt:
             self._unsaved += TICK_SECONDS
         # News of the exit can overtake the job's last records, which travel on another socket.
         if self._exit and (self.socket is None or self._overdue > LAST_WORDS_SECONDS):
-            return f"The training process {self._exit}."
+            return Loss(f"The training process {self._exit}.", self._tolerated(self._exit))
         if self._absent > RECONNECT_SECONDS:
-            return "The training process was lost with its worker."
+            return Loss("The training process was lost with its worker or its connection.")
         if self._overdue > STOP_SECONDS or self._unsaved > BUSY_STOP_SECONDS:
             if self.worker:
                 self.worker.kill(self.job)
-            return "The training process did not answer the request to stop, and was killed."
+            return Loss("The training process did not answer the request to stop, and was killed.")
         return None
+
+    def _tolerated(self, cause: str) -> int | None:
+        if cause == NOT_STARTED or (self.worker and self.worker.leaving):
+            return None
+        return KILLS if cause.endswith(("SIGKILL", "SIGTERM")) else CRASHES
 
     def dismiss(self) -> None:
         self.over.set()

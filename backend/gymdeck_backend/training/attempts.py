@@ -21,7 +21,7 @@ from gymdeck.messages.jobs import (
     Train,
     unpack,
 )
-from gymdeck_backend.concurrency import Background
+from gymdeck_backend.concurrency import Background, first_of
 from gymdeck_backend.errors import StorageFailed
 from gymdeck_backend.fleet.jobs import FROM_JOB
 from gymdeck_backend.fleet.worker import Worker
@@ -32,6 +32,7 @@ from gymdeck_backend.storage.tables import RunRow
 from gymdeck_backend.training.attempt import TICK_SECONDS, Attempt
 from gymdeck_backend.training.queue import Queue
 
+SAVE_SECONDS = 5
 logger = logging.getLogger(__name__)
 
 
@@ -80,6 +81,15 @@ class Attempts:
             except StorageFailed as error:
                 await self._queue.hold(str(error))
 
+    async def checkpoint_now(self, run: str) -> None:
+        """Gives a trainer a moment to save, so that a fork or an export is of the present."""
+        if attempt := self.get(run):
+            attempt.saved.clear()
+            attempt.direct(saves=attempt.directive.saves + 1)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(SAVE_SECONDS):
+                    await first_of(attempt.saved.wait(), attempt.over.wait())
+
     def drop(self, attempt: Attempt) -> None:
         """Call under the run's lock."""
         del self._attempts[attempt.run]
@@ -90,8 +100,7 @@ class Attempts:
     async def store_failure(self, attempt: Attempt) -> None:
         """Call under the run's lock."""
         # Dropping the unfinished checkpoint often makes the room that the write needs.
-        stored = await self._store.row(attempt.run)
-        await asyncio.to_thread(self._store.files.remove_unused, stored)
+        await self._store.tidy(attempt.run)
         await self._change(attempt, lambda _, row: history.end(row, "failed", attempt.failure))
 
     async def serve(self, socket: Socket, job: str) -> None:
@@ -135,10 +144,11 @@ class Attempts:
         self._queue.remove(run)
         attempt = self._register(row)
         attempt.worker = worker
-        task = Train(run=run, attempt=row.attempt, spec=row.spec, checkpoint=row.checkpoint.files)
+        files, branch = row.checkpoint.files, row.checkpoint.branch
+        task = Train(run=run, attempt=row.attempt, spec=row.spec, checkpoint=files, branch=branch)
         imports = worker.imports(row.env, [row.algorithm], row.spec.wrappers)
         worker.start(Job(id=attempt.job, task=task, imports=imports), attempt.exited)
-        await asyncio.to_thread(self._store.files.remove_unused, row)
+        await self._store.tidy(run)
 
     async def _receive(self, attempt: Attempt, data: bytes) -> None:
         header, payload = unpack(data)
@@ -165,7 +175,7 @@ class Attempts:
         expected = attempt.directive.acknowledged + 1
         if record.number > expected:
             # A power cut has undone commits that a job on another machine no longer has.
-            await self._change(attempt, lambda s, row: history.crash(s, row, "Records were lost."))
+            await self._crash(attempt, history.Loss("Records were lost."))
         if record.number != expected:
             return
         if isinstance(record, SnapshotTaken | FilePart | Checkpointed):
@@ -178,6 +188,8 @@ class Attempts:
         if isinstance(record, SnapshotTaken):
             attempt.offer(Policy(step=record.snapshot.step), payload)
         if is_milestone:
+            attempt.saved.set()
+        if is_milestone or isinstance(record, SnapshotTaken):
             await self._settle(attempt, row)
 
     def _write_files(self, run: str, record: AnyRecord, payload: bytes) -> None:
@@ -195,12 +207,15 @@ class Attempts:
     async def _change(self, attempt: Attempt, work: Callable[[Session, RunRow], None]) -> None:
         await self._settle(attempt, await self._store.change(attempt.run, work))
 
+    async def _crash(self, attempt: Attempt, loss: history.Loss) -> None:
+        await self._change(attempt, lambda session, row: history.crash(session, row, loss))
+
     async def _settle(self, attempt: Attempt, row: RunRow) -> None:
+        await self._store.tidy(row.id)
         if row.status == "queued":
             self._queue.add(row)
         if row.status != "running":
             self.drop(attempt)
-        await asyncio.to_thread(self._store.files.remove_unused, row)
 
     def _fail(self, attempt: Attempt, error: str) -> None:
         """A full disk may not take even this news, so `_supervise` tries until it does."""
@@ -221,7 +236,7 @@ class Attempts:
         was_stalled = attempt.stalled
         if attempt.failure:
             await self.store_failure(attempt)
-        elif cause := attempt.tick():
-            await self._change(attempt, lambda session, row: history.crash(session, row, cause))
+        elif loss := attempt.tick():
+            await self._crash(attempt, loss)
         elif attempt.stalled != was_stalled:
             self._store.changes.announce(attempt.run)

@@ -16,7 +16,9 @@ from gymdeck_backend.storage import history, runs
 from gymdeck_backend.storage.store import Store
 from gymdeck_backend.storage.tables import RunRow
 from gymdeck_backend.training.attempts import Attempts
+from gymdeck_backend.training.forks import Forks
 from gymdeck_backend.training.queue import Queue
+from gymdeck_backend.training.transfers import Transfers
 
 
 class Runs:
@@ -28,6 +30,8 @@ class Runs:
         self._jobs = jobs
         self._queue = queue
         self._attempts = attempts
+        self.forks = Forks(store, fleet, jobs, queue, attempts)
+        self.transfers = Transfers(store, attempts)
 
     async def get(self, run: str) -> Run:
         return self.show(await self._store.row(run))
@@ -145,6 +149,8 @@ class Runs:
             versions=row.versions,
             sources=row.sources,
             changed_sources=self._fleet.changed_sources(row.sources),
+            parent=row.parent,
+            disk_bytes=row.disk_bytes,
         )
 
     def _default_name(self, env: str, algorithm: str) -> str:

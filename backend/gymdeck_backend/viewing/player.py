@@ -8,12 +8,12 @@ from gymdeck.messages.base import Refused
 from gymdeck.messages.jobs import Play, Policy
 from gymdeck.messages.viewers import Control, Frame, PlayerError
 from gymdeck_backend.concurrency import first_of
-from gymdeck_backend.errors import ApiError, JobFailed
+from gymdeck_backend.errors import ApiError, JobFailed, NoPolicyYet
 from gymdeck_backend.fleet.jobs import Jobs, ShortJob
 from gymdeck_backend.fleet.workers import Fleet
 from gymdeck_backend.storage.store import Store
 from gymdeck_backend.training.attempts import Attempts
-from gymdeck_backend.viewing.policies import NoPolicyYet, Policies
+from gymdeck_backend.viewing.policies import Policies
 from gymdeck_backend.viewing.screen import Picture, Screen
 
 LIVE = "live"

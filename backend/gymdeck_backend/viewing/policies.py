@@ -4,19 +4,15 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from gymdeck.messages.base import Refused
 from gymdeck.messages.jobs import Answer, Evaluate, Film, Policy
 from gymdeck.messages.runs import Evaluation, Snapshot
 from gymdeck.messages.spec import RunSpec
-from gymdeck_backend.errors import Conflict, NotFound
+from gymdeck_backend.errors import NotFound
 from gymdeck_backend.fleet.jobs import Jobs, value_of
 from gymdeck_backend.fleet.workers import Fleet
+from gymdeck_backend.storage import snapshots
 from gymdeck_backend.storage.store import Store
-from gymdeck_backend.storage.tables import RunRow, SnapshotRow
-
-
-class NoPolicyYet(Conflict):
-    pass
+from gymdeck_backend.storage.tables import RunRow
 
 
 @dataclass(frozen=True)
@@ -39,17 +35,13 @@ class Policies:
         self._jobs = jobs
 
     async def load(self, run: str, which: str) -> StoredPolicy:
-        """`which` is `best`, `latest` or an id. Until there is a best, that is the latest."""
-
         def read(session: Session, row: RunRow) -> StoredPolicy:
-            found = session.get(SnapshotRow, (run, _snapshot_id(row, which.strip().lower())))
-            if found is None:
-                raise NotFound(f"The run has no snapshot {which}.")
+            found = snapshots.find(session, row, which)
             try:
                 data = self._store.files.snapshot(run, found.id).read_bytes()
             except FileNotFoundError:
                 raise NotFound(f"The file of snapshot {found.id} is gone.") from None
-            return StoredPolicy(run, row.name, row.spec, found.snapshot, data)
+            return StoredPolicy(run, row.name, row.spec, found, data)
 
         return await self._store.read(run, read)
 
@@ -67,16 +59,3 @@ class Policies:
         worker = await self._fleet.worker_for(spec.env, spec.algorithm)
         imports = worker.imports(spec.env, [spec.algorithm], spec.wrappers)
         return await self._jobs.ask(worker, task, imports, run=policy.run, policy=policy.message)
-
-
-def _snapshot_id(row: RunRow, which: str) -> int:
-    if which.isdecimal() and len(which) < 10:
-        return int(which)
-    if which not in ("best", "latest"):
-        raise Refused.because("snapshot", "Should be `best`, `latest` or a snapshot's id.")
-    if row.latest_snapshot is None:
-        if row.active:
-            raise NoPolicyYet("The run has no policy yet. Try again once it trains.")
-        raise Conflict("The run ended before it had a policy.")
-    is_best = which == "best" and row.best_snapshot is not None
-    return (row.best_snapshot or 0) if is_best else row.latest_snapshot

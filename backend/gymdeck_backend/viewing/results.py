@@ -11,9 +11,9 @@ from sqlalchemy.orm import Session
 
 from gymdeck.messages.runs import Axis, LogLine, Series, Snapshot
 from gymdeck_backend.errors import Conflict, NotFound
-from gymdeck_backend.storage import series
+from gymdeck_backend.storage import series, snapshots
 from gymdeck_backend.storage.store import Store
-from gymdeck_backend.storage.tables import LogRow, RunRow, SnapshotRow
+from gymdeck_backend.storage.tables import LogRow, RunRow
 from gymdeck_backend.viewing import charts
 
 _COLUMNS = {"step": series.STEP, "episode": series.EPISODE, "seconds": series.SECONDS}
@@ -32,8 +32,7 @@ class Results:
         return await self._store.read(run, lambda session, _: list(session.scalars(query)))
 
     async def snapshots(self, run: str) -> list[Snapshot]:
-        query = select(SnapshotRow.snapshot).where(SnapshotRow.run == run).order_by(SnapshotRow.id)
-        return await self._store.read(run, lambda session, _: list(session.scalars(query)))
+        return await self._store.read(run, lambda session, _: snapshots.of_run(session, run))
 
     async def checkpoint_file(self, run: str, name: str) -> Path:
         path = self._store.files.checkpoint(run, name)

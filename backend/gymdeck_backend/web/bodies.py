@@ -22,7 +22,7 @@ class JsonBodies:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != "http" or _is_archive(scope):
             return await self._app(scope, receive, send)
         try:
             body = await _read(Request(scope, receive))
@@ -38,6 +38,10 @@ class JsonBodies:
             return unread.pop() if unread else await receive()
 
         return await self._app(scope, replay, send)
+
+
+def _is_archive(scope: Scope) -> bool:
+    return bool(scope["path"].removeprefix(scope.get("root_path", "")) == "/api/runs/import")
 
 
 async def _read(request: Request) -> bytes:

@@ -9,11 +9,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gymdeck_backend.errors import Forbidden
 from gymdeck_backend.settings import Settings
 from gymdeck_backend.web.errors import error_response
 
 API_PATH = re.compile(r"/(api|ws|openapi\.json)(/|$)")
 _OPEN = {("GET", "/api/health"), ("POST", "/api/session")}
+_WATCH_ONLY = "This link is for watching only. Ask the server's owner to do that."
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; "
@@ -27,24 +29,52 @@ _HEADERS = {
 }
 
 
+class Key:
+    """A token, and the cookie that stands for it in a browser."""
+
+    def __init__(self, token: str, watch_only: bool) -> None:
+        self.token, self.watch_only = token, watch_only
+        # Browsers send a cookie to every port of a host, so each token has a name of its own.
+        self.cookie_name = "gymdeck-" + self.derive("name")[:12]
+        self.cookie_value = self.derive("value")
+
+    def derive(self, purpose: str) -> str:
+        return hmac.new(self.token.encode(), purpose.encode(), "sha256").hexdigest()
+
+
 class Credentials:
-    """The token, and the cookie that stands for it in a browser."""
+    """The server's token, and the watch-only one that follows from it."""
 
     def __init__(self, token: str) -> None:
-        self._token = token.encode()
-        # Browsers send a cookie to every port of a host, so each token has a name of its own.
-        self.cookie_name = "gymdeck-" + hmac.new(self._token, b"name", "sha256").hexdigest()[:12]
-        self.cookie_value = hmac.new(self._token, b"value", "sha256").hexdigest()
+        owner = Key(token, watch_only=False)
+        self.watcher = Key("watch-" + owner.derive("watch")[:32], watch_only=True)
+        self._keys = [owner, self.watcher] if token else []
 
-    def is_token(self, text: bytes) -> bool:
-        return bool(self._token) and hmac.compare_digest(text.strip(), self._token)
+    def of_token(self, text: bytes) -> Key | None:
+        matching = (k for k in self._keys if hmac.compare_digest(text.strip(), k.token.encode()))
+        return next(matching, None)
 
-    def admit(self, connection: HTTPConnection) -> bool:
+    def of(self, connection: HTTPConnection) -> Key | None:
+        """A browser that has both cookies is the owner's."""
         scheme, _, token = connection.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return self.is_token(token.encode("latin-1"))
-        cookie = connection.cookies.get(self.cookie_name, "")
-        return hmac.compare_digest(cookie.encode(), self.cookie_value.encode())
+            return self.of_token(token.encode("latin-1"))
+        for key in self._keys:
+            cookie = connection.cookies.get(key.cookie_name, "")
+            if hmac.compare_digest(cookie.encode(), key.cookie_value.encode()):
+                return key
+        return None
+
+
+def is_watch_only(connection: HTTPConnection) -> bool:
+    key = connection.app.state.credentials.of(connection)
+    return key is None or key.watch_only
+
+
+async def owner_only(connection: HTTPConnection) -> None:
+    """The dependency of a GET route that is not for watchers. They are refused all others."""
+    if is_watch_only(connection):
+        raise Forbidden(_WATCH_ONLY)
 
 
 class Guard:
@@ -79,9 +109,12 @@ class Guard:
         if origin is not None and origin.lower().partition("://")[2] not in {host, *self._origins}:
             return HTTPException(403, f"Pages from {origin!r} may not use this server.")
         path = connection.scope["path"].removeprefix(connection.scope.get("root_path", ""))
-        is_open = not API_PATH.match(path) or (connection.scope.get("method"), path) in _OPEN
-        if is_open or self._credentials.admit(connection):
+        method = connection.scope.get("method")
+        if not API_PATH.match(path) or (method, path) in _OPEN:
             return None
+        if key := self._credentials.of(connection):
+            only_looks = method in ("GET", "HEAD") if method else path.startswith("/ws/runs/")
+            return HTTPException(403, _WATCH_ONLY) if key.watch_only and not only_looks else None
         return HTTPException(
             401,
             "The token is missing or wrong. Open the link that `gymdeck serve` prints, "

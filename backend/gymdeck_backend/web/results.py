@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
 from gymdeck import limits
@@ -18,6 +18,7 @@ from gymdeck.messages.runs import (
     Snapshot,
 )
 from gymdeck_backend.web.context import Backend, while_connected
+from gymdeck_backend.web.guard import owner_only
 
 router = APIRouter(prefix="/api/runs/{id}", tags=["Results"])
 
@@ -25,11 +26,11 @@ BINARY = "application/octet-stream"
 Bound = Annotated[float | None, Query(allow_inf_nan=False)]
 
 
-def _file(media_type: str) -> dict[str, Any]:
+def file_of(media_type: str) -> dict[str, Any]:
     return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
 
 
-def _attachment(run_name: str, ending: str) -> dict[str, str]:
+def attachment(run_name: str, ending: str) -> dict[str, str]:
     stem = "-".join(re.findall(r"\w+", run_name))[:60] or "run"
     name = f"{stem}-{ending}"
     plain = re.sub(r"[^A-Za-z0-9.-]", "_", name)
@@ -59,12 +60,12 @@ async def get_series(
     return await backend.results.series(id, key, x, points, start, end, window)
 
 
-@router.get("/episodes.csv", **_file("text/csv"))
+@router.get("/episodes.csv", **file_of("text/csv"))
 async def download_episodes(id: str, backend: Backend) -> Response:
     """Every training episode: `episode,step,return,length,seconds`."""
     run = await backend.runs.get(id)
     lines = backend.results.episodes_csv(id)
-    return StreamingResponse(lines, 200, _attachment(run.name, "episodes.csv"), "text/csv")
+    return StreamingResponse(lines, 200, attachment(run.name, "episodes.csv"), "text/csv")
 
 
 @router.get("/log")
@@ -77,15 +78,15 @@ async def list_snapshots(id: str, backend: Backend) -> list[Snapshot]:
     return await backend.results.snapshots(id)
 
 
-@router.get("/snapshots/{snapshot}", **_file(BINARY))
+@router.get("/snapshots/{snapshot}", **file_of(BINARY))
 async def download_snapshot(id: str, snapshot: str, backend: Backend) -> Response:
     """A policy as a safetensors file. `snapshot` is `best`, `latest` or an id."""
     policy = await backend.policies.load(id, snapshot)
     ending = f"snapshot-{policy.snapshot.id}.safetensors"
-    return Response(policy.data, 200, _attachment(policy.run_name, ending), BINARY)
+    return Response(policy.data, 200, attachment(policy.run_name, ending), BINARY)
 
 
-@router.get("/checkpoint/{name}", **_file(BINARY))
+@router.get("/checkpoint/{name}", dependencies=[Depends(owner_only)], **file_of(BINARY))
 async def download_checkpoint_file(id: str, name: str, backend: Backend) -> Response:
     """A file of the newest checkpoint, for the job that resumes the run."""
     return FileResponse(await backend.results.checkpoint_file(id, name), media_type=BINARY)
@@ -102,7 +103,7 @@ async def evaluate_run(
     return await while_connected(request, work)
 
 
-@router.get("/video.mp4", **_file("video/mp4"))
+@router.get("/video.mp4", **file_of("video/mp4"))
 async def download_video(
     id: str,
     request: Request,
@@ -113,4 +114,4 @@ async def download_video(
     """One episode. `snapshot` is `best`, `latest` or an id."""
     policy = await backend.policies.load(id, snapshot)
     video = await while_connected(request, backend.policies.film(policy, seed))
-    return Response(video, 200, _attachment(policy.run_name, f"seed-{seed}.mp4"), "video/mp4")
+    return Response(video, 200, attachment(policy.run_name, f"seed-{seed}.mp4"), "video/mp4")

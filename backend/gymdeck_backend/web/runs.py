@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request
 
 from gymdeck import limits
-from gymdeck.messages.runs import ResumeRequest, Run, RunPage, RunUpdate, Status
+from gymdeck.messages.runs import ForkRequest, ResumeRequest, Run, RunPage, RunUpdate, Status
 from gymdeck.messages.spec import Plan, RunRequest
 from gymdeck_backend.storage.runs import Selection
+from gymdeck_backend.web import archives
 from gymdeck_backend.web.context import Backend, while_connected
 
 router = APIRouter(prefix="/api", tags=["Runs"])
+router.include_router(archives.router)
 
 Sort = Literal[
     "created_at", "-created_at", "name", "-name", "status", "-status", "env", "-env",
@@ -75,3 +77,13 @@ async def stop_run(id: str, backend: Backend) -> Run:
 async def resume_run(id: str, backend: Backend, body: ResumeRequest | None = None) -> Run:
     """Goes on from the last checkpoint. A finished run needs a larger budget."""
     return await backend.runs.resume(id, body or ResumeRequest())
+
+
+@router.post("/runs/{id}/fork", status_code=201)
+async def fork_run(
+    id: str, request: Request, backend: Backend, body: ForkRequest | None = None
+) -> Run:
+    """Branches a new run off this one's checkpoint, or off a snapshot's weights."""
+    body, forks = body or ForkRequest(), backend.runs.forks
+    plan = await while_connected(request, forks.plan(id, body))
+    return backend.runs.show(await forks.create(id, body, plan))

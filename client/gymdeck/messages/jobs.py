@@ -15,6 +15,9 @@ from gymdeck.messages.spec import RunSpec, Settings
 from gymdeck.messages.viewers import Control, Frame
 
 DISMISSED = 4410
+CHECKPOINT_FILE = r"[a-z0-9-]{1,80}\.safetensors"
+WEIGHTS_FILE = "weights.safetensors"
+"""The only file of a checkpoint that is just a snapshot, for a fork to begin with."""
 
 
 def pack(message: Message, payload: bytes = b"") -> bytes:
@@ -41,6 +44,15 @@ class Resolve(Message):
     request: Settings
     """The given fields of a `RunRequest`, laid over its preset, with the catalog's own ids in
     `env`, `algorithm` and `preset`."""
+
+
+class ResolveFork(Message):
+    """Answers with a `Plan`, if that can take up the parent's checkpoint, or its weights."""
+
+    kind: Literal["fork"] = "fork"
+    request: Settings
+    parent: RunSpec
+    weights_only: bool
 
 
 class Examine(Message):
@@ -92,6 +104,19 @@ class Play(Message):
     """The episode to repeat. With none, the seeds count up from 0."""
 
 
+class Branch(Message):
+    """How a fork departs from its parent, whose files it has until it saves its own."""
+
+    now: Moment
+    snapshots: int
+    """The id of its first own snapshot."""
+    new_env: bool
+    """The open episodes cannot go on."""
+    new_task: bool
+    """What was best, or solved, no longer counts."""
+    new_seed: bool
+
+
 class Train(Message):
     """One attempt at a run. It sends `Record`s and obeys `Directive`s."""
 
@@ -101,9 +126,10 @@ class Train(Message):
     spec: RunSpec
     checkpoint: list[str]
     """The files to go on from, each at `GET /api/runs/{run}/checkpoint/{name}`."""
+    branch: Branch | None = None
 
 
-Task = Describe | Resolve | Examine | Evaluate | Baseline | Film | Play | Train
+Task = Describe | Resolve | ResolveFork | Examine | Evaluate | Baseline | Film | Play | Train
 
 
 class Job(Message):
@@ -177,7 +203,7 @@ class FilePart(Record):
     """The payload is part of a checkpoint's file. A name is never reused for other content."""
 
     type: Literal["part"] = "part"
-    name: str = Field(pattern=r"^[a-z0-9-]{1,80}\.safetensors$")
+    name: str = Field(pattern=f"^{CHECKPOINT_FILE}$")
     offset: int
 
 
@@ -215,6 +241,8 @@ class Directive(Message):
     max_steps_per_second: float | None
     watched: bool
     stop: bool
+    saves: int = 0
+    """Each change of this asks for a checkpoint."""
 
 
 ToJob = Annotated[Policy | Control | Directive, Field(discriminator="type")]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, WrapValidator
 
 from gymdeck import limits
 from gymdeck.messages.base import Input, Message
-from gymdeck.messages.spec import Name, RunSpec, Tags
+from gymdeck.messages.spec import Name, RunRequest, RunSpec, Settings, Tags
 
 Status = Literal["queued", "running", "stopped", "finished", "failed"]
 Axis = Literal["step", "episode", "seconds"]
@@ -26,6 +26,17 @@ class Moment(Message):
     """How many training episodes had ended."""
     seconds: float = 0
     """Time since the run began, without time spent stopped, asleep or compiling."""
+
+
+class Parent(Message):
+    """The run that another was forked from. It may have been deleted since."""
+
+    id: str
+    name: str
+    at: Moment
+    """The branch point. Up to here, the fork's curves are a copy of the parent's."""
+    snapshot: int | None
+    """The snapshot whose weights the fork began with, unless it took the whole checkpoint."""
 
 
 class Run(Message):
@@ -63,6 +74,9 @@ class Run(Message):
     """SHA-256 of each imported local file it used."""
     changed_sources: list[str]
     """Those of `sources` that have been edited since."""
+    parent: Parent | None
+    disk_bytes: int
+    """Its curves, snapshots and checkpoint, as of the last time that it saved."""
 
 
 class RunPage(Message):
@@ -86,6 +100,38 @@ class ResumeRequest(Input):
     episodes: int | None = Field(None, ge=1, le=limits.STEPS)
     accept_changed_sources: bool = False
     """Go on although imported code has been edited."""
+
+
+def _give_one_reason(value: object, read: Callable[[object], object]) -> object:
+    try:
+        return read(value.strip().lower() if isinstance(value, str) else value)
+    except ValidationError:
+        raise ValueError("Should be `best`, `latest` or a snapshot's id") from None
+
+
+WhichSnapshot = Annotated[Literal["best", "latest"] | int, WrapValidator(_give_one_reason)]
+
+
+class ForkRequest(RunRequest):
+    """What is left out is the parent's. `params`, `env_kwargs`, `eval_env_kwargs` and `evaluation`
+    are changed key by key. A budget is a total, which counts the steps before the branch point."""
+
+    snapshot: WhichSnapshot | None = None
+    """Begin with this snapshot's weights and normalisers, and a fresh optimiser and memory.
+    Without it, the fork takes the parent's whole checkpoint."""
+
+
+def spec_changes(before: RunSpec, after: RunSpec) -> Settings:
+    """The new values, by field: `seed`, or `params.gamma` for one that is inside another."""
+    changes: Settings = {}
+    old = before.model_dump(mode="json")
+    for name, value in after.model_dump(mode="json").items():
+        if isinstance(value, dict) and name not in ("goal", "stop_after_streak"):
+            changed = (key for key in value if key not in old[name] or old[name][key] != value[key])
+            changes |= {f"{name}.{key}": value[key] for key in changed}
+        elif value != old[name]:
+            changes[name] = value
+    return changes
 
 
 class Episode(Message):
@@ -129,15 +175,7 @@ class EvaluationRequest(Input):
     episodes: int = Field(10, ge=1, le=limits.EVALUATION_EPISODES)
     seed: int = Field(0, ge=0, le=limits.SEED)
     """Episode i is reset with `seed + i`. Training never uses these seeds."""
-    snapshot: Literal["best", "latest"] | int = "best"
-
-    @field_validator("snapshot", mode="wrap")
-    @classmethod
-    def _give_one_reason(cls, value: object, read: Callable[[object], object]) -> object:
-        try:
-            return read(value)
-        except ValidationError:
-            raise ValueError("Should be `best`, `latest` or a snapshot's id") from None
+    snapshot: WhichSnapshot = "best"
 
 
 class Evaluation(Message):
@@ -155,3 +193,9 @@ class Health(Message):
     """Connected workers that are ready for runs."""
     slots: int
     version: str
+
+
+class WatchLink(Message):
+    token: str
+    """Lets its holder see runs and video, and change nothing. A browser is signed in by the
+    server's address with `#token=` and this."""

@@ -10,6 +10,8 @@ from gymdeck.messages.jobs import Job
 PROTOCOL = 1
 REFUSED = 4400
 """Close code for a worker that should not try again; the reason says why."""
+NOT_STARTED = "was not started"
+"""The `cause` for a job that reached a worker which was leaving."""
 
 
 class Hello(Message):

@@ -13,7 +13,7 @@ from gymdeck_worker.arrays import Array, Arrays
 from gymdeck_worker.learning.adam import Tensors, descend, tracked, trainable
 from gymdeck_worker.learning.neural import Widths
 from gymdeck_worker.learning.off_policy import ReplayAgent, ReplayParams
-from gymdeck_worker.learning.policies import NetworkPolicy
+from gymdeck_worker.learning.policies import NetworkPolicy, Policy
 from gymdeck_worker.learning.schedules import Schedule, ScheduledShare
 from gymdeck_worker.learning.task import Metrics, Moves, Task, Transitions
 from gymdeck_worker.learning.updates import Learner
@@ -91,6 +91,10 @@ class DQN(ReplayAgent[DQNParams]):
 
     def policy(self) -> NetworkPolicy:
         return self._policy
+
+    def adopt(self, policy: Policy) -> None:
+        super().adopt(policy)
+        self.learner["target"].copy_(self.learner["online"])
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         actions = self.task.actions

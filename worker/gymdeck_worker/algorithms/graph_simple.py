@@ -3,7 +3,7 @@
 import numpy as np
 
 from gymdeck_worker.arrays import Array
-from gymdeck_worker.learning.policies import TablePolicy
+from gymdeck_worker.learning.policies import Policy, TablePolicy
 from gymdeck_worker.learning.tabular import GridParams, SurvivalAgent
 from gymdeck_worker.learning.task import Metrics, Moves, Task, Transitions
 
@@ -32,6 +32,11 @@ class SimpleGraph(SurvivalAgent[SimpleGraphParams]):
         alive = self.visited & ~self.failed.all(1)
         earlier_first = np.arange(self.task.actions.size, 0, -1)
         return TablePolicy(self.grid, ~self.failed * earlier_first, alive)
+
+    def adopt(self, policy: Policy) -> None:
+        table = policy.contents()
+        self.failed = table["values"] == 0
+        self.visited = table["known"] | self.failed.any(1)
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         self._cell, action = self._next_try(observations, masks)

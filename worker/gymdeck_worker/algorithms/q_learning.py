@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from gymdeck_worker.arrays import Array
-from gymdeck_worker.learning.policies import TablePolicy
+from gymdeck_worker.learning.policies import Policy, TablePolicy
 from gymdeck_worker.learning.schedules import Schedule, ScheduledShare
 from gymdeck_worker.learning.tabular import GridParams, TableAgent
 from gymdeck_worker.learning.task import Metrics, Moves, Task, Transitions
@@ -44,6 +44,9 @@ class QLearning(TableAgent[QLearningParams]):
 
     def policy(self) -> TablePolicy:
         return TablePolicy(self.grid, self.values)
+
+    def adopt(self, policy: Policy) -> None:
+        self.values[:] = policy.contents()["values"]
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         self._cell, _ = self.grid.locate(observations[0])

@@ -16,6 +16,7 @@ from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.faults import in_a_sentence, traceback_of
 from gymdeck_worker.jobs import describe, examine, output, playback
 from gymdeck_worker.jobs.connection import Server, read
+from gymdeck_worker.jobs.fork import resolve_fork
 from gymdeck_worker.jobs.resolve import resolve
 from gymdeck_worker.jobs.uplink import Uplink
 from gymdeck_worker.snapshots import TrainedPolicy
@@ -28,7 +29,7 @@ def run_job(server: Server, job: jobs.Job, leaving: threading.Event) -> list[Pat
     torch.set_num_threads(1)
     if isinstance(job.task, jobs.Train):
         uplink = Uplink(server, job.id, job.task, leaving)
-        uplink.send(train(job.task, uplink, job.imports))
+        uplink.send(train(job.task, uplink, job.imports, uplink.abandon))
         uplink.drain()
         return []
 
@@ -67,6 +68,8 @@ def _perform(job: jobs.Job, socket: ClientConnection) -> Message | bytes:
         return describe.built_in()
     if isinstance(task, jobs.Resolve):
         return resolve(task.request)
+    if isinstance(task, jobs.ResolveFork):
+        return resolve_fork(task)
     if isinstance(task, jobs.Baseline):
         scores = [rules.score(task.spec, task.rule, seed) for seed in task.seeds]
         return jobs.BaselineScores(scores=scores)

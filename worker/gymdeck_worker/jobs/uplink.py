@@ -6,18 +6,24 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
+from typing import NoReturn
+from urllib.parse import quote
 
 import httpx
+import psutil
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from gymdeck.messages.jobs import DISMISSED, AnyRecord, Directive, Policy, Train, pack
+from gymdeck.messages.jobs import DISMISSED, AnyRecord, Directive, Ended, Policy, Train, pack
 from gymdeck_worker.jobs.connection import Server, read
 from gymdeck_worker.jobs.output import Output
+from gymdeck_worker.reaper import kill_descendants
 
 _BUFFER_BYTES = 64_000_000
 """Training goes on without a backend until this much is waiting."""
 _RETRY_SECONDS = 0.25
+_LAST_TRIES = 8
+"""To reach the backend, once the worker is leaving."""
 
 
 class Uplink:
@@ -67,19 +73,29 @@ class Uplink:
         )
         while True:
             try:
-                response = self._http.get(f"/api/runs/{self._run}/checkpoint/{name}")
+                response = self._http.get(f"/api/runs/{self._run}/checkpoint/{quote(name, '')}")
+                if response.status_code == httpx.codes.NOT_FOUND:
+                    raise FileNotFoundError(f"The server no longer has the checkpoint's {name}.")
                 return response.raise_for_status().content
             except httpx.TransportError:
                 if self.leaving:
-                    raise
+                    self.abandon()
                 time.sleep(_RETRY_SECONDS)
 
     def drain(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: not self._waiting or self._dismissed)
 
+    def abandon(self) -> NoReturn:
+        self.send(Ended(outcome="stopped" if self.directive.stop else "interrupted"))
+        self.drain()
+        kill_descendants(psutil.Process())
+        os._exit(0)
+
     async def _stay_connected(self) -> None:
-        while not self._dismissed:
+        tries = 0
+        while not self._dismissed and tries < _LAST_TRIES:
+            tries += self._leaving.is_set()
             with suppress(OSError, WebSocketException):
                 async with connect(**self._server.socket(f"/ws/jobs/{self._job_id}")) as socket:
                     try:
@@ -89,6 +105,9 @@ class Uplink:
                             self._dismissed = socket.close_code == DISMISSED
                             self._changed.notify_all()
             await asyncio.sleep(_RETRY_SECONDS)
+        with self._changed:
+            self._dismissed = True
+            self._changed.notify_all()
         # Time to close the environments, unless one of them blocks.
         await asyncio.sleep(5)
         os._exit(1)

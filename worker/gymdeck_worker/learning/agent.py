@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from gymdeck.messages.base import Input
+from gymdeck.messages.base import Input, Refused
 from gymdeck_worker.arrays import Array
 from gymdeck_worker.learning.policies import Policy
 from gymdeck_worker.learning.replay import ReplayMemory
@@ -73,6 +73,13 @@ class Agent(Stateful, ABC, Generic[P]):
     def compiling_saves(self, steps: int) -> float:
         """Roughly how many seconds a compiled update would save over so many steps."""
         return 0
+
+    def adopt(self, policy: Policy) -> None:
+        """Makes a new agent act like `policy`, which one of its own kind and shape has given."""
+        raise Refused.because(
+            "snapshot",
+            f"{self.title} cannot learn on from a policy alone. Fork from the checkpoint instead.",
+        )
 
     @abstractmethod
     def explore(self, observations: Array, masks: Array | None) -> Moves: ...

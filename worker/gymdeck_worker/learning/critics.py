@@ -12,7 +12,7 @@ from gymdeck_worker.learning.adam import Tensors, descend, tracked, trainable
 from gymdeck_worker.learning.networks import Normalization
 from gymdeck_worker.learning.neural import Widths
 from gymdeck_worker.learning.off_policy import ReplayAgent, ReplayParams
-from gymdeck_worker.learning.policies import NetworkPolicy
+from gymdeck_worker.learning.policies import NetworkPolicy, Policy
 from gymdeck_worker.learning.task import Task
 from gymdeck_worker.learning.updates import Learner
 
@@ -92,6 +92,12 @@ class CriticAgent(ReplayAgent[C]):
 
     def policy(self) -> NetworkPolicy:
         return self._policy
+
+    def adopt(self, policy: Policy) -> None:
+        super().adopt(policy)
+        for name, tensor in self.learner.tensors.items():
+            if name.startswith("target_"):
+                tensor.copy_(self.learner[name.removeprefix("target_")])
 
     def settings(self) -> dict[str, float]:
         return {

@@ -10,6 +10,7 @@ from gymdeck.messages.base import Input, Refused
 from gymdeck_worker.arrays import Array
 from gymdeck_worker.learning.agent import Agent
 from gymdeck_worker.learning.networks import Activation, Encoder, Network, Part, Perceptron
+from gymdeck_worker.learning.policies import NetworkPolicy, Policy
 from gymdeck_worker.learning.scaling import Moments, RewardScale
 from gymdeck_worker.learning.schedules import Scheduled
 from gymdeck_worker.learning.task import Task, Transitions
@@ -57,6 +58,13 @@ class NetworkAgent(Agent[N]):
     def defaults(cls, task: Task) -> dict[str, Any]:
         seen = task.observations
         return {"normalize_observations": seen.continuous and not seen.image}
+
+    def adopt(self, policy: Policy) -> None:
+        own = self.policy()
+        if isinstance(own, NetworkPolicy) and isinstance(policy, NetworkPolicy):
+            own.become(policy)
+        else:
+            super().adopt(policy)
 
     def perceptron(self, outputs: int, **options: Any) -> Perceptron:
         """A head on the encoder, shaped by the parameters unless `options` say otherwise."""

@@ -11,6 +11,7 @@ from gymdeck.messages.base import Refused
 from gymdeck.messages.spec import Unit
 from gymdeck_worker.arrays import Arrays
 from gymdeck_worker.learning.neural import GradientAgent, GradientParams
+from gymdeck_worker.learning.policies import Policy
 from gymdeck_worker.learning.replay import ReplayMemory
 from gymdeck_worker.learning.task import Metrics, Task, Transitions
 
@@ -38,7 +39,7 @@ R = TypeVar("R", bound=ReplayParams)
 
 
 class ReplayAgent(GradientAgent[R]):
-    saved = ["memory"]
+    saved = ["memory", "_refilled_at"]
     memory: ReplayMemory
     seconds_saved_per_update: ClassVar[float]
 
@@ -49,6 +50,12 @@ class ReplayAgent(GradientAgent[R]):
         self.memory = ReplayMemory(task, params.memory_size, params.copies)
         self._batch_bytes = 2 * params.batch_size * task.stack * self.memory.row_bytes
         task.reserve("params.batch_size", "One batch", 8 * self._batch_bytes)
+        self._refilled_at = 0
+
+    def adopt(self, policy: Policy) -> None:
+        super().adopt(policy)
+        # Learning from the first few steps of an empty memory would undo the policy.
+        self._refilled_at = self.clock.step + self.params.learning_starts
 
     @property
     def warming_up(self) -> bool:
@@ -68,7 +75,7 @@ class ReplayAgent(GradientAgent[R]):
         self.watch_rewards(step)
         due = self.clock.crossed(params.train_every, params.train_unit) * params.gradient_steps
         metrics: dict[str, float] = {}
-        while due and not self.warming_up:
+        while due and not self.warming_up and self.clock.step >= self._refilled_at:
             # Sampling many batches at once is cheaper, as far as they fit the cache.
             count = min(due, max(1, _SAMPLE_BYTES // self._batch_bytes))
             metrics |= self.improve(self._sample(count))

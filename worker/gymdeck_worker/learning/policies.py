@@ -4,6 +4,7 @@ import zlib
 from abc import ABC, abstractmethod
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -85,6 +86,13 @@ class NetworkPolicy(Policy):
             return self._actions.best(outputs, masks)
         outputs = outputs[:, : self._actions.size]
         return np.asarray(np.tanh(outputs)) if self._squash else outputs
+
+    def become(self, other: "NetworkPolicy") -> None:
+        """Writes the other's weights and moments into those that this one is a view of."""
+        for ours, theirs in zip(chain(*self._weights), chain(*other._weights), strict=True):
+            ours.copy_(theirs)
+        if self._moments and other._moments:
+            self._moments.restore(other._moments.state())
 
     def contents(self) -> dict[str, Any]:
         flat = torch.cat([each.flatten() for part in self._weights for each in part])

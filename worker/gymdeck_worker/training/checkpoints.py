@@ -1,7 +1,11 @@
 """Sending a run's whole state to the backend, and taking it back."""
 
+import json
 import time
+from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from gymdeck.messages.jobs import Checkpointed, FilePart
 from gymdeck.messages.runs import Moment
@@ -11,6 +15,9 @@ from gymdeck_worker.learning.state import Stateful
 from gymdeck_worker.training.recorder import Outlet
 
 _PART_BYTES = 4_000_000
+_SMALL_BYTES = 500_000
+_FIRST_SECONDS = 1
+"""Soon, so that a run that is interrupted again and again still gets further."""
 _LEAST_SECONDS = 5
 _SHARE_OF_TIME = 0.02
 
@@ -25,18 +32,17 @@ class Checkpoints:
         self._outlet, self._attempt, self._run, self._memory = outlet, attempt, run, memory
         self._chunks: list[tuple[str, int, int]] = []
         self._written = 0
-        self._due = time.monotonic() + _LEAST_SECONDS
+        self._due = time.monotonic() + _FIRST_SECONDS
+        self._saves = 0
 
     @property
     def due(self) -> bool:
-        return time.monotonic() >= self._due
+        return time.monotonic() >= self._due or self._outlet.directive.saves != self._saves
 
     def save(self, now: Moment) -> None:
-        if memory := self._memory:
-            saved_until = self._chunks[-1][2] if self._chunks else 0
-            self._chunks = [chunk for chunk in self._chunks if chunk[2] > memory.oldest]
-            for start, stop in memory.spans(saved_until, _PART_BYTES):
-                self._chunks.append((self._write("memory", memory.chunk(start, stop)), start, stop))
+        self._saves = self._outlet.directive.saves
+        if self._memory:
+            self._save_memory(self._memory)
         # Chunks cost the same however often they are written, so only this sets the interval.
         began = time.monotonic()
         contents = {"seconds": now.seconds, "chunks": self._chunks, **self._run.state("run.")}
@@ -45,23 +51,54 @@ class Checkpoints:
         ended = time.monotonic()
         self._due = ended + max(_LEAST_SECONDS, (ended - began) / _SHARE_OF_TIME)
 
-    def load(self, files: list[str]) -> float:
+    def load_state(self, files: list[str]) -> float:
         """Returns how many seconds the run had trained for."""
         (name,) = (name for name in files if name.startswith("state-"))
         contents = from_file(self._outlet.fetch(name))
         self._run.restore(contents, "run.")
         self._chunks = [(name, start, stop) for name, start, stop in contents["chunks"]]
+        return float(contents["seconds"])
+
+    def load_memory(self) -> None:
         for name, start, _ in self._chunks:
             assert self._memory
             self._memory.load_chunk(start, from_file(self._outlet.fetch(name)))
-        return float(contents["seconds"])
+
+    def _save_memory(self, memory: ReplayMemory) -> None:
+        chunks = self._chunks = [chunk for chunk in self._chunks if chunk[2] > memory.oldest]
+        # A small last chunk is written again, or a slow run would gather thousands of files.
+        if chunks and (chunks[-1][2] - chunks[-1][1]) * memory.row_bytes < _SMALL_BYTES:
+            chunks.pop()
+        for start, stop in memory.spans(chunks[-1][2] if chunks else 0, _PART_BYTES):
+            chunks.append((self._write("memory", memory.chunk(start, stop)), start, stop))
 
     def _write(self, kind: str, contents: dict[str, Any]) -> str:
         self._written += 1
         name = f"{kind}-{self._attempt}-{self._written}.safetensors"
-        data = to_file(contents)
-        for offset in range(0, len(data), _PART_BYTES):
-            self._outlet.send(
-                FilePart(name=name, offset=offset), data[offset : offset + _PART_BYTES]
-            )
+        offset, part = 0, bytearray()
+        for piece in in_pieces(contents):
+            if len(part) >= _PART_BYTES:
+                self._outlet.send(FilePart(name=name, offset=offset), bytes(part))
+                offset, part = offset + len(part), bytearray()
+            part += piece
+        self._outlet.send(FilePart(name=name, offset=offset), bytes(part))
         return name
+
+
+def in_pieces(contents: dict[str, Any]) -> Iterator[bytes | memoryview]:
+    """What `to_file` gives, without its copies of all the arrays at once."""
+    arrays = {name: each for name, each in contents.items() if isinstance(each, np.ndarray)}
+    header = json.loads(to_file({name: contents[name] for name in contents.keys() - arrays})[8:])
+    # The widest first, which keeps each aligned.
+    ordered, end = sorted(arrays.items(), key=lambda item: -item[1].itemsize), 0
+    for name, array in ordered:
+        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        span = [end, end := end + array.nbytes]
+        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": span}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    yield len(text).to_bytes(8, "little") + text
+    for _, array in ordered:
+        data = np.ravel(array).view(np.uint8).data
+        for start in range(0, len(data), _PART_BYTES):
+            yield data[start : start + _PART_BYTES]

@@ -30,7 +30,8 @@ class Copies(Stateful):
         self.observations = np.zeros((count, *task.observations.shape), task.observations.dtype)
         self.masks = np.ones((count, task.actions.size), bool) if task.masked else None
 
-    def start(self) -> None:
+    def start(self, episodes_before: int = 0) -> None:
+        self._seeds.drawn = max(self._seeds.drawn, episodes_before)
         for copy in self._all:
             self._begin(copy, self._seeds.draw())
 

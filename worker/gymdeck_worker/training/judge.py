@@ -46,6 +46,10 @@ class Judge(Stateful):
             return True
         return self._spec.stop_when_solved and self._solved is not None
 
+    def forget(self) -> None:
+        """For a fork with another task, of which earlier returns say nothing."""
+        self._returns, self._streak, self._solved, self._best_mean = [], 0, None, -math.inf
+
     def count_episode(self, total: float, step: int, episode: int, seconds: float) -> None:
         goal, streak = self._spec.goal, self._spec.stop_after_streak
         self._returns.append(total)

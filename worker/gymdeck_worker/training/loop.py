@@ -2,17 +2,18 @@
 
 import platform
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from statistics import fmean
+from typing import NoReturn
 
 import gymnasium
 import numpy as np
 import torch
 
 import gymdeck
-from gymdeck.messages.jobs import Ended, Policy, SnapshotTaken, Started, Train
+from gymdeck.messages.jobs import WEIGHTS_FILE, Branch, Ended, Policy, SnapshotTaken, Started, Train
 from gymdeck.messages.runs import EVALUATION, Snapshot
 from gymdeck_worker import sources
 from gymdeck_worker.algorithms import ALGORITHMS
@@ -40,10 +41,15 @@ class _Halt(Exception):
     """Leaves whatever is being done, at a point where a checkpoint is whole."""
 
 
-def train(job: Train, outlet: Outlet, imports: Sequence[str] = ()) -> Ended:
+def train(
+    job: Train,
+    outlet: Outlet,
+    imports: Sequence[str] = (),
+    abandon: Callable[[], NoReturn] | None = None,
+) -> Ended:
     """Runs one attempt to its end."""
     clock = Clock()
-    recorder, run = Recorder(outlet, clock), None
+    recorder, run = Recorder(outlet, clock, abandon), None
     try:
         with ExitStack() as closers:
             sources.load_all(imports)
@@ -66,8 +72,18 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version(), **libraries}
 
 
+def _machine() -> list[str]:
+    """What decides how sums are rounded, and what an environment does."""
+    kernels = torch.backends.cpu.get_cpu_capability()
+    libraries = (str(each.__version__) for each in (gymnasium, torch, np))
+    return [platform.system(), platform.machine(), kernels, *libraries]
+
+
 class Training(Stateful):
-    saved = ["clock", "agent", "copies", "judge", "_snapshots", "_evaluated_at", "_evaluation_due"]
+    saved = [
+        *("clock", "agent", "copies", "judge", "_recorder"),
+        *("_snapshots", "_evaluated_at", "_evaluation_due", "_machine"),
+    ]
 
     def __init__(
         self, job: Train, outlet: Outlet, recorder: Recorder, clock: Clock, closers: ExitStack
@@ -108,10 +124,14 @@ class Training(Stateful):
         self._pace, self._live_due = Pace(), 0.0
         self._snapshots, self._evaluated_at, self._evaluation_due = 0, [0, 0], False
         self.under_way = self.stepping = False
+        self._machine = _machine()
 
     def run(self) -> Ended:
-        if self._job.checkpoint:
-            self._resume()
+        files, branch = self._job.checkpoint, self._job.branch
+        if branch and files == [WEIGHTS_FILE]:
+            self._adopt(branch)
+        elif files:
+            self._resume(branch)
         else:
             self._begin()
         try:
@@ -139,17 +159,36 @@ class Training(Stateful):
         self.copies.start()
         self._keep(self._snapshot())
 
-    def _resume(self) -> None:
-        recorder = self._recorder
-        recorder.stopwatch.set(self._checkpoints.load(self._job.checkpoint))
-        self.under_way = True
-        with recorder.waiting("Restoring the environment"):
-            exact = self.copies.replay()
-        if not exact:
+    def _adopt(self, branch: Branch) -> None:
+        self.clock.step, self.clock.episode = branch.now.step, branch.now.episode
+        self._recorder.stopwatch.set(branch.now.seconds)
+        self.under_way, self._snapshots = True, branch.snapshots
+        self.agent.adopt(TrainedPolicy.from_bytes(self._outlet.fetch(WEIGHTS_FILE)).policy)
+        self.copies.start(branch.now.episode + self.agent.copies)
+
+    def _resume(self, branch: Branch | None) -> None:
+        recorder, machine = self._recorder, self._machine
+        recorder.stopwatch.set(self._checkpoints.load_state(self._job.checkpoint))
+        if branch and branch.new_task:
+            self.judge.forget()
+        if branch and branch.new_seed:
+            fresh = np.random.default_rng([self.spec.seed, self.clock.step])
+            self.agent.rng.bit_generator.state = fresh.bit_generator.state
+        self.under_way, causes = True, []
+        with recorder.waiting("Restoring the checkpoint"):
+            self._checkpoints.load_memory()
+            if branch and branch.new_env:
+                self.copies.start()
+            elif not self.copies.replay():
+                causes.append("with new episodes, as the environment did not repeat the open ones")
+        if self._machine != machine:
+            causes.append("on another kind of machine, or with other versions of the libraries")
+            self._machine = machine
+        if causes:
             recorder.log(
                 "mark",
-                f"Resumed at step {self.clock.step:,} with new episodes: the environment did not "
-                "repeat the open ones. From here the run differs from one that was never stopped.",
+                f"Resumed at step {self.clock.step:,} {', and '.join(causes)}. From here the run "
+                "may differ from one that was never stopped.",
             )
 
     def _step(self) -> None:
@@ -229,6 +268,8 @@ class Training(Stateful):
         ).to_bytes()
 
     def _keep(self, data: bytes, mean: float | None = None, best: bool = False) -> None:
+        # A fork from this snapshot needs all the episodes before it.
+        self._recorder.flush()
         snapshot = Snapshot(id=self._snapshots, mean=mean, **self._recorder.now().model_dump())
         self._outlet.send(SnapshotTaken(snapshot=snapshot, best=best), data)
         self._snapshots += 1

@@ -4,8 +4,9 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from threading import Event, Thread
-from typing import Literal, Protocol
+from typing import Literal, NoReturn, Protocol
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from gymdeck.messages.jobs import AnyRecord, Batch, Directive, Policy
 from gymdeck.messages.runs import LENGTH, RETURN, LogLine, Moment
 from gymdeck_worker.environments.arena import Result
 from gymdeck_worker.learning.schedules import Clock
+from gymdeck_worker.learning.state import Stateful
 from gymdeck_worker.learning.task import Metrics
 from gymdeck_worker.training.timing import Stopwatch
 
@@ -36,15 +38,20 @@ class Outlet(Protocol):
         """What the process has printed since the last call."""
 
 
-class Recorder:
-    def __init__(self, outlet: Outlet, clock: Clock) -> None:
-        self._outlet, self._clock = outlet, clock
+class Recorder(Stateful):
+    saved = ["_sums", "_metrics_due", "_keys"]
+
+    def __init__(
+        self, outlet: Outlet, clock: Clock, abandon: Callable[[], NoReturn] | None = None
+    ) -> None:
+        """`abandon` ends the attempt and its process, from any thread, without a checkpoint."""
+        self._outlet, self._clock, self._abandon = outlet, clock, abandon
         self.stopwatch = Stopwatch()
         self.activity = "Training"
         self.standing: Callable[[], tuple[float | None, Moment | None]] = lambda: (None, None)
         """Gives the recent return, and when the task was solved."""
         self._rows: defaultdict[str, list[tuple[float, ...]]] = defaultdict(list)
-        self._keys: set[str] = set()
+        self._keys: dict[str, bool] = {}
         self._log: list[LogLine] = []
         self._sums: dict[str, list[float]] = {}
         self._metrics_due = 0.0
@@ -111,13 +118,19 @@ class Recorder:
 
     @contextmanager
     def waiting(self, activity: str) -> Iterator[None]:
-        """For a long call that is not training: shows it, and that the run is alive meanwhile."""
+        """For a long call that is not training: shows it, and that the run is alive meanwhile.
+        It cannot be left halfway, so a stop ends the process, and the last checkpoint stands."""
         done = Event()
 
         def report() -> None:
             self.flush()
-            while not done.wait(2):
-                self.flush()
+            for ticks in count(1):
+                if done.wait(_BATCH_SECONDS):
+                    return
+                if self._abandon and (self._outlet.directive.stop or self._outlet.leaving):
+                    self._abandon()
+                if ticks % 20 == 0:
+                    self.flush()
 
         before, self.activity = self.activity, activity
         reporter = Thread(target=report, daemon=True)
@@ -133,5 +146,5 @@ class Recorder:
     def _add(self, moment: tuple[int, int, float], values: dict[str, float]) -> None:
         for key, value in values.items():
             if key in self._keys or len(self._keys) < _MOST_SERIES or not key.startswith("info/"):
-                self._keys.add(key)
+                self._keys[key] = True
                 self._rows[key].append((*moment, value))

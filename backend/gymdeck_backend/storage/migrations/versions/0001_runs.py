@@ -47,6 +47,8 @@ def upgrade() -> None:
         sa.Column("traceback", sa.String),
         _required("versions", sa.JSON),
         _required("sources", sa.JSON),
+        sa.Column("parent", sa.String),
+        _required("disk_bytes", sa.Integer),
         _required("queued_at", sa.DateTime),
         _required("attempt_starts", sa.JSON),
         _required("acknowledged", sa.Integer),
