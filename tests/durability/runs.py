@@ -1,0 +1,77 @@
+"""Small runs of every algorithm, and steering them. `benchmarks/kills.py` uses these too."""
+
+from tests.harness import wait_for
+
+_SMALL = {"hidden": [16], "learning_rate": 0.01}
+_REPLAY = _SMALL | {"batch_size": 16, "learning_starts": 50, "memory_size": 300, "train_every": 8}
+PARAMS = {
+    "ppo": _SMALL | {"copies": 4, "rollout_steps": 16, "batch_size": 32, "epochs": 2},
+    "a2c": _SMALL | {"copies": 4, "rollout_steps": 4},
+    "dqn": _REPLAY | {"copies": 2, "target_every": 50, "keep_failures": 3},
+    "sac": _REPLAY | {"normalize_rewards": True},
+    "td3": _REPLAY | {"n_step": 2},
+    "ddpg": _REPLAY | {"noise_kind": "ornstein-uhlenbeck"},
+    "es": {"population": 8},
+    "q-learning": {},
+    "graph": {},
+    "graph-simple": {},
+}
+CRAWL = 5
+
+
+def small(algorithm, **changes):
+    return {
+        "env": "Pendulum-v1" if algorithm in ("sac", "td3", "ddpg") else "CartPole-v1",
+        "algorithm": algorithm,
+        "preset": "defaults",
+        "seed": 3,
+        "steps": 2000,
+        "params": PARAMS[algorithm],
+        "env_kwargs": {"max_episode_steps": 40},
+        "evaluation": {"every": 250, "episodes": 2, "test_episodes": 2},
+        "goal": None,
+        "compile": "never",
+        "device": "cpu",
+    } | changes
+
+
+def finished(client, run):
+    run = client.wait(run, 300)
+    assert run.status == "finished", run.traceback or run.error
+    return run
+
+
+def results(client, run):
+    """All that a run has recorded and scored, but for the clock."""
+    run = finished(client, run)
+    episodes = [(each.step, each.return_, each.length) for each in client.episodes(run)]
+    charts = [client.series(run, key, points=20_000) for key in client.keys(run)]
+    return episodes, {each.key: (each.x, each.y) for each in charts}, run.score, run.final_score
+
+
+def advance(client, runs, steps=100):
+    """Lets each run take some more steps, and leaves it crawling, so that none finishes early."""
+    goals = {run.id: client.update(run, max_steps_per_second=150).steps + steps for run in runs}
+
+    def all_arrived():
+        for run in map(client.run, list(goals)):
+            assert run.status in ("queued", "running"), run.error
+            if run.status == "running" and run.steps >= goals[run.id]:
+                client.update(run, max_steps_per_second=CRAWL)
+                del goals[run.id]
+        return not goals
+
+    wait_for(all_arrived, 120)
+
+
+def stopped_midway(client, request):
+    run = client.launch(**request, max_steps_per_second=CRAWL)
+    advance(client, [run])
+    client.stop(run)
+    return client.update(run, max_steps_per_second=None)
+
+
+def fork(server, run, **body):
+    response = server.http.post(f"/api/runs/{run.id}/fork", json=body)
+    assert response.status_code == 201, response.text
+    return server.client.run(response.json()["id"])
