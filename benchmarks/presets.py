@@ -15,10 +15,9 @@ from statistics import fmean, median
 from typing import Any
 
 from benchmarks.optimum import optimum
-from tests.harness import Server, wait_for
-
 from gymdeck import Client
 from gymdeck.messages.runs import Run
+from tests.harness import Server, wait_for
 
 SEEDS = range(5)
 ARM = "gymdeck/OrbitReacher-v0"
@@ -107,13 +106,18 @@ def graph_endurance(client: Client, decays: bool) -> Row:
 
 def car(client: Client, preset: str) -> Row:
     (run,) = train(client, [0], pause_at=CAR_EPISODES // 2, preset=preset, episodes=CAR_EPISODES)
-    measured = f"**{run.final_score:.0f}** over 25 greedy episodes, after {run.episodes} episodes ({run.steps:,} steps)"
+    measured = f"**{run.final_score:.0f}** over 25 greedy episodes, after "
+    measured += f"{run.episodes} episodes ({run.steps:,} steps)"
     return "runs, stops and resumes", measured, run.episodes == len(client.episodes(run))
 
 
 def car_from_pixels(client: Client, algorithm: str) -> Row:
     evaluation = {"every": CAR_STEPS, "episodes": 1, "test_episodes": 5}
-    request = {"steps": CAR_STEPS, "wrappers": CAR_WRAPPERS, "evaluation": evaluation}
+    request: dict[str, Any] = {
+        "steps": CAR_STEPS,
+        "wrappers": CAR_WRAPPERS,
+        "evaluation": evaluation,
+    }
     (run,) = train(
         client, [0], env="CarRacing-v3", algorithm=algorithm, preset="defaults", **request
     )
@@ -131,7 +135,8 @@ def arm(client: Client) -> Row:
     (run,) = train(client, [0], preset="classic-reacher-ddpg")
     last = fmean(episode.return_ for episode in client.episodes(run)[-100:])
     solved = f"solved at episode **{run.solved.episode}**" if run.solved else "**not solved**"
-    measured = f"{solved}; episodes 201 to 300 average {last:.1f}; the last policy scores {run.final_score:.1f}"
+    measured = f"{solved}; episodes 201 to 300 average {last:.1f}"
+    measured += f"; the last policy scores {run.final_score:.1f}"
     return "none", measured, None
 
 

@@ -2,10 +2,12 @@ import re
 
 from playwright.sync_api import expect
 
-# It imports a sibling, reads a file beside it, prints, takes no render_mode and has no time limit.
+# It imports a sibling, reads a file beside it, prints, opens a window, takes no render_mode and
+# has no time limit.
 CORRIDOR = """
 import gymnasium
 import numpy as np
+import pygame
 from corridor_rules import PRIZE
 
 LENGTH = int(open(__file__.replace(".py", ".txt")).read())
@@ -15,7 +17,8 @@ class Corridor(gymnasium.Env):
     def __init__(self):
         self.observation_space = gymnasium.spaces.Box(0, 100, (2,))
         self.action_space = gymnasium.spaces.Discrete(2)
-        print("<b>built</b>")
+        pygame.display.set_mode((64, 64))
+        print("<b>built</b>", pygame.display.get_driver())
 
     def reset(self, seed=None, options=None):
         super().reset(seed=seed)
@@ -54,7 +57,7 @@ def test_an_untidy_file_goes_from_a_broken_import_to_playback(start_server, tmp_
     expect(page.get_by_role("region", name="Player")).to_contain_text("observation 1")
     expect(page.get_by_role("img", name="Success rate")).to_be_visible()
     page.get_by_role("tab", name="Log").click()
-    expect(page.get_by_role("log")).to_contain_text("<b>built</b>")
+    expect(page.get_by_role("log")).to_contain_text(re.compile("<b>built</b> (offscreen|dummy)"))
 
     rules.write_text("PRIZE = 20\n")
     expect(page.get_by_role("alert", name="The code has changed")).to_contain_text(rules.name)

@@ -1,8 +1,11 @@
 """Saying what went wrong in code that is not Gymdeck's."""
 
 import traceback
+from pathlib import Path
 
 from gymdeck.messages.base import Refused
+
+_PLUMBING = ("gymdeck_worker.", "gymnasium.", "importlib")
 
 OLD_API = (
     "This environment is written for the old Gym API. Subclass gymnasium.Env and use "
@@ -22,7 +25,12 @@ def in_a_sentence(error: BaseException) -> str:
 
 
 def traceback_of(error: BaseException) -> str:
-    return _printable("".join(traceback.format_exception(error))[-50_000:])
+    """From the first frame that is not Gymdeck's own, unless all are."""
+    first = error.__traceback__
+    while first and first.tb_frame.f_globals.get("__name__", "").startswith(_PLUMBING):
+        first = first.tb_next
+    lines = traceback.format_exception(type(error), error, first or error.__traceback__)
+    return _printable("".join(lines)[-50_000:])
 
 
 def _printable(text: str) -> str:
@@ -42,4 +50,6 @@ def _sentence(error: BaseException) -> str:
     sentence = f"{type(error).__name__}: {error}"[:2000]
     if isinstance(error, ModuleNotFoundError):
         sentence += ". Install it in the Python environment that runs Gymdeck."
+    if isinstance(error, FileNotFoundError) and not Path(str(error.filename)).is_absolute():
+        sentence += f". A relative path starts at {Path.cwd()}, where the worker was started."
     return sentence

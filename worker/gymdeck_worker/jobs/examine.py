@@ -9,9 +9,10 @@ from gymdeck.messages.base import Refused
 from gymdeck.messages.catalog import EnvCheck, Finding, Fit
 from gymdeck_worker.environments.arena import Arena
 from gymdeck_worker.environments.camera import Camera, to_jpeg
+from gymdeck_worker.environments.episode_cap import NO_TIME_LIMIT, episode_cap
 from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.faults import in_a_sentence, traceback_of
-from gymdeck_worker.jobs.resolve import EPISODE_CAP, NO_TIME_LIMIT, misfits, open_arena
+from gymdeck_worker.jobs.resolve import misfits, open_arena
 from gymdeck_worker.spaces.structure import Numeric, in_words, leaves
 
 _PLAY_SECONDS = 3
@@ -27,7 +28,7 @@ def picture(recipe: Recipe) -> bytes:
     with closing(Camera(recipe)) as camera:
         # A few steps in, as many scenes begin empty or zoomed out.
         outcomes = camera.arena.play_at_random(1)
-        for _ in range(50 if camera.arena.observations.image else 6):
+        for _ in range(50 if camera.steps_per_second >= 50 else 6):
             if next(outcomes).result:
                 camera.arena.reset(1)
                 break
@@ -97,10 +98,11 @@ def _seeding(arena: Arena, recipe: Recipe) -> Finding:
 
 
 def _play(arena: Arena, report: EnvCheck) -> list[Finding]:
+    cap = arena.time_limit or episode_cap(arena)
     began, steps = time.perf_counter(), 0
     returns: list[float] = []
     for seed in range(_EPISODES):
-        for outcome in islice(arena.play_at_random(seed), 1, (arena.time_limit or EPISODE_CAP) + 1):
+        for outcome in islice(arena.play_at_random(seed), 1, cap + 1):
             steps += 1
             if outcome.result:
                 returns.append(outcome.result.total)
