@@ -134,7 +134,8 @@ def _read_manifest(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Manifes
 
 def _contradiction(manifest: Manifest) -> str | None:
     checkpoint, ids = manifest.checkpoint, [each.id for each in manifest.snapshots]
-    if not all(re.fullmatch(CHECKPOINT_FILE, name) for name in checkpoint.files):
+    proper = {name for name in checkpoint.files if re.fullmatch(CHECKPOINT_FILE, name)}
+    if len(proper) != len(checkpoint.files):
         return "names a checkpoint file that Gymdeck would not write"
     if ids != sorted(set(ids)) or not all(0 <= each < 10**9 for each in ids):
         return "numbers its snapshots wrongly"

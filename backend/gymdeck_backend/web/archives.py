@@ -11,12 +11,13 @@ from gymdeck.messages.runs import Run
 from gymdeck_backend.errors import ApiError
 from gymdeck_backend.web.context import Backend
 from gymdeck_backend.web.guard import owner_only
-from gymdeck_backend.web.results import attachment, file_of
+from gymdeck_backend.web.results import BINARY, attachment, file_of
 
 router = APIRouter(dependencies=[Depends(owner_only)])
 
 ZIP = "application/zip"
-_UPLOAD = {"required": True, "content": {ZIP: {"schema": {"type": "string", "format": "binary"}}}}
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+_UPLOAD = {"required": True, "content": {BINARY: _BYTES}}
 
 
 async def _archive(id: str, backend: Backend) -> AsyncIterator[Iterator[bytes]]:

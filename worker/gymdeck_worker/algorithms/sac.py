@@ -30,6 +30,7 @@ class SAC(CriticAgent[SACParams]):
     title = "SAC"
     Params = SACParams
     seconds_saved_per_update = 9e-4
+    learned = [*CriticAgent.learned, "learner.log_temperature"]
     metrics = CriticAgent.metrics | {
         "entropy": "How random the policy is. It should settle at the target.",
         "temperature": "The price of being predictable.",

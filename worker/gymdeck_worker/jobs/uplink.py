@@ -26,6 +26,12 @@ _LAST_TRIES = 8
 """To reach the backend, once the worker is leaving."""
 
 
+def _exit_soon() -> None:
+    # Time to close the environments, unless one of them blocks.
+    time.sleep(5)
+    os._exit(1)
+
+
 class Uplink:
     def __init__(self, server: Server, job_id: str, task: Train, leaving: threading.Event) -> None:
         self._server, self._job_id, self._run, self._leaving = server, job_id, task.run, leaving
@@ -108,9 +114,7 @@ class Uplink:
         with self._changed:
             self._dismissed = True
             self._changed.notify_all()
-        # Time to close the environments, unless one of them blocks.
-        await asyncio.sleep(5)
-        os._exit(1)
+        _exit_soon()
 
     async def _converse(self, socket: ClientConnection) -> None:
         self._obey(await socket.recv())

@@ -1,6 +1,7 @@
 """What an algorithm must provide. Subclassing `Agent` with an `id` adds it to the catalog."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -36,6 +37,8 @@ class Agent(Stateful, ABC, Generic[P]):
     metrics: ClassVar[dict[str, str]] = {}
     """A sentence for each number that `learn` reports."""
     saved = ["rng"]
+    learned: ClassVar[list[str]] = []
+    """Entries of `state()` that a fork from a snapshot needs beside the policy, such as critics."""
 
     copies = 1
     """How many copies of the environment it acts in."""
@@ -73,6 +76,17 @@ class Agent(Stateful, ABC, Generic[P]):
     def compiling_saves(self, steps: int) -> float:
         """Roughly how many seconds a compiled update would save over so many steps."""
         return 0
+
+    def knowledge(self) -> dict[str, Any]:
+        state = self.state() if self.learned else {}
+        return {name: state[name] for name in self.learned if name in state}
+
+    def recall(self, knowledge: Mapping[str, Any]) -> None:
+        """Takes what fits of another agent's `knowledge()`."""
+        ours = self.knowledge()
+        shared = ours.keys() & knowledge.keys()
+        fitting = (name for name in shared if np.shape(ours[name]) == np.shape(knowledge[name]))
+        self.restore(self.state() | {name: knowledge[name] for name in fitting})
 
     def adopt(self, policy: Policy) -> None:
         """Makes a new agent act like `policy`, which one of its own kind and shape has given."""

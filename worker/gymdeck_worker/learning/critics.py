@@ -39,6 +39,7 @@ class CriticAgent(ReplayAgent[C]):
     action_kinds = ("continuous",)
     default_steps = 100_000
     saved = ["learner"]
+    learned = [*ReplayAgent.learned, "learner.critics"]
     metrics = {
         "critic_loss": "The critics' mean squared error against their targets.",
         "value": "The mean value of the actions taken. It should be near the discounted return.",

@@ -97,6 +97,7 @@ class NetworkAgent(Agent[N]):
 
 class GradientAgent(NetworkAgent[G]):
     saved = ["_reward_scale"]
+    learned = [f"_reward_scale._moments.{name}" for name in Moments.saved]
 
     def __init__(self, task: Task, params: G, rng: np.random.Generator) -> None:
         super().__init__(task, params, rng)

@@ -88,6 +88,7 @@ A = TypeVar("A", bound=RolloutParams)
 
 class ActorCritic(GradientAgent[A]):
     saved = ["learner", "rollout"]
+    learned = [*GradientAgent.learned, "learner.weights"]
     metrics = {
         "value_loss": "The critic's mean squared error.",
         "entropy": "How random the policy is. Near zero, a discrete policy has stopped exploring.",

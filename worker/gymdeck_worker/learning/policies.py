@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import asdict
 from functools import partial
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import torch
@@ -66,13 +66,10 @@ class NetworkPolicy(Policy):
 
     def outputs(self, inputs: Array) -> Array:
         """The network's outputs for observations that are already normalised."""
-        outputs: Array
         if self._on_numpy:
-            outputs = self._forward(inputs)
-        else:
-            features = self._encoder(self._weights[0], torch.from_numpy(inputs).to(self._device))
-            outputs = self._forward(features).cpu().numpy()
-        return outputs
+            return cast(Array, self._forward(inputs))
+        features = self._encoder(self._weights[0], torch.from_numpy(inputs).to(self._device))
+        return cast(Array, self._forward(features).cpu().numpy())
 
     def act(self, observations: Array, masks: Array | None) -> Array:
         if self._moments:

@@ -17,6 +17,7 @@ from gymdeck.messages.jobs import WEIGHTS_FILE, Branch, Ended, Policy, SnapshotT
 from gymdeck.messages.runs import EVALUATION, Snapshot
 from gymdeck_worker import sources
 from gymdeck_worker.algorithms import ALGORITHMS
+from gymdeck_worker.arrays import from_file, to_file
 from gymdeck_worker.environments.arena import Arena
 from gymdeck_worker.environments.foreign import seed_global_generators
 from gymdeck_worker.environments.groups import LocalGroup, SubprocessGroup
@@ -35,6 +36,7 @@ from gymdeck_worker.training.setup import task_of
 from gymdeck_worker.training.timing import Pace
 
 _LIVE_SECONDS = 0.5
+_KNOWLEDGE = "agent."
 
 
 class _Halt(Exception):
@@ -163,7 +165,10 @@ class Training(Stateful):
         self.clock.step, self.clock.episode = branch.now.step, branch.now.episode
         self._recorder.stopwatch.set(branch.now.seconds)
         self.under_way, self._snapshots = True, branch.snapshots
-        self.agent.adopt(TrainedPolicy.from_bytes(self._outlet.fetch(WEIGHTS_FILE)).policy)
+        snapshot = self._outlet.fetch(WEIGHTS_FILE)
+        contents = from_file(snapshot).items()
+        self.agent.recall({name.removeprefix(_KNOWLEDGE): each for name, each in contents})
+        self.agent.adopt(TrainedPolicy.from_bytes(snapshot).policy)
         self.copies.start(branch.now.episode + self.agent.copies)
 
     def _resume(self, branch: Branch | None) -> None:
@@ -268,8 +273,11 @@ class Training(Stateful):
         ).to_bytes()
 
     def _keep(self, data: bytes, mean: float | None = None, best: bool = False) -> None:
-        # A fork from this snapshot needs all the episodes before it.
+        # A fork from here needs all earlier episodes, and a new critic would spoil a good actor.
         self._recorder.flush()
+        if knowledge := self.agent.knowledge():
+            beside = {_KNOWLEDGE + name: each for name, each in knowledge.items()}
+            data = to_file(from_file(data) | beside)
         snapshot = Snapshot(id=self._snapshots, mean=mean, **self._recorder.now().model_dump())
         self._outlet.send(SnapshotTaken(snapshot=snapshot, best=best), data)
         self._snapshots += 1
