@@ -79,6 +79,10 @@ def test_a_fork_from_a_snapshot_begins_with_its_weights(lab, algorithm):
     )
     # One step may have changed one entry of a table.
     assert np.sum(ours != theirs) <= 1 < np.sum(ours != first)
+    ours, theirs = weights(lab, child, 2), weights(lab, parent, 1)
+    critics = [name for name in theirs if name.startswith("agent.learner.")]
+    assert bool(critics) == (algorithm in ("ppo", "sac", "td3"))
+    assert all(np.array_equal(ours[name], theirs[name]) for name in critics)
 
 
 def test_a_fork_of_a_finished_run_trains_as_long_again(lab, parent):

@@ -1,13 +1,16 @@
 import errno
 import os
 from contextlib import suppress
+from itertools import pairwise
 
 from sqlalchemy import Pool, event
 from websockets.exceptions import ConnectionClosed
 
+from gymdeck import limits
 from gymdeck.messages import jobs
 from gymdeck.messages.runs import LogLine, Moment
-from gymdeck.messages.workers import JobExited, Leaving
+from gymdeck.messages.workers import NOT_STARTED, JobExited, Leaving
+from gymdeck_backend.storage import history
 from gymdeck_backend.training import attempt
 from tests.backend.scripted import ScriptedWorker, close_code
 from tests.harness import wait_for
@@ -217,3 +220,35 @@ def test_a_full_database_fails_the_run_and_keeps_its_episodes(backend, worker):
     finally:
         event.remove(Pool, "checkout", limit_size)
     assert len(backend.returns(job.run)) == 5002
+
+
+def test_only_a_jobs_own_crashes_count_against_its_run(backend, worker, monkeypatch):
+    monkeypatch.setattr(attempt, "RECONNECT_SECONDS", 0)
+    job = worker.train()
+    for _ in range(history.CRASHES):
+        worker.socket.close()
+        job.socket.close()
+        backend.run_once(job.run, status="queued", activity="Waiting for a worker")
+        worker = ScriptedWorker(backend)
+        job = worker.next_job()
+    for cause in [NOT_STARTED] + ["was killed by SIGKILL"] * (history.KILLS - 1):
+        job.exit(cause)
+        job = worker.next_job()
+    job.exit("was killed by SIGKILL")
+    assert "out of memory" in backend.run_once(job.run, status="failed")["error"]
+
+
+def test_snapshots_are_thinned_evenly_but_never_the_best(backend, worker, monkeypatch):
+    monkeypatch.setattr(limits, "SNAPSHOTS", 12)
+    job = worker.train()
+    for number in range(100):
+        job.episodes = number
+        job.snapshot(number, bytes(1000), best=number in (1, 37))
+        if number == 20:
+            job.checkpoint(state=bytes(8))
+    job.end()
+    kept = [each["id"] for each in backend.get(f"/runs/{job.run}/snapshots")]
+    assert len(kept) == 12 and {0, 1, 20, 37, 99} <= set(kept)
+    assert max(after - before for before, after in pairwise(kept)) <= 2 * 100 / 12
+    backend.run_once(job.run, disk_bytes=12 * 1000 + 8)
+    assert stored_files(backend, job.run) == sorted([*map(str, kept), "state"])

@@ -68,3 +68,27 @@ def test_only_our_own_names_are_served(shared, header, value, status):
     response = shared.backend.http.get("/api/runs", headers=headers)
     assert response.status_code == status
     assert response.headers["content-security-policy"].startswith("default-src 'self'")
+
+
+def test_the_watch_only_token_looks_and_can_do_nothing_else(shared, stranger):
+    token = shared.backend.get("/watch-link")["token"]
+    assert stranger.post("/api/session", json={"token": token}).json()["watch_only"]
+    allowed = {
+        (method, path)
+        for path, calls in shared.backend.get("/openapi.json")["paths"].items()
+        for method in calls
+        if stranger.request(method, re.sub("{.*?}", "x", path), json={}).status_code != 403
+    }
+    assert {path for method, path in allowed if method != "get"} == {"/api/session"}
+    looks = {path for method, path in allowed if method == "get"}
+    assert {"/api/runs", "/api/runs/{id}/series", "/api/runs/{id}/video.mp4"} <= looks
+    assert not [path for path in looks if re.search("checkpoint|archive|watch-link", path)]
+    watcher = {"Authorization": f"Bearer {token}"}
+    statuses = [socket_status(shared.backend, path, watcher) for path in SOCKETS]
+    assert statuses == [403, 403, 101, 101]
+
+
+def test_an_owner_who_opens_the_watch_only_link_stays_the_owner(shared, stranger):
+    for token in (TOKEN, shared.backend.get("/watch-link")["token"]):
+        assert not stranger.post("/api/session", json={"token": token}).json()["watch_only"]
+    assert stranger.get("/api/watch-link").status_code == 200
