@@ -13,19 +13,21 @@ interface Freshness {
   refetchInterval?: number;
   /** Load once, and leave it at that for now. */
   frozen?: boolean;
+  /** Load nothing. */
+  skip?: boolean;
 }
 
 export const useSeries = (
   id: string,
   query: SeriesQuery,
-  { refetchInterval, frozen }: Freshness = {},
+  { refetchInterval, frozen, skip }: Freshness = {},
 ) =>
   useQuery({
     queryKey: ["results", id, "series", query.key, query.x, query],
     queryFn: () => answer(api.GET("/api/runs/{id}/series", { params: { ...ofRun(id), query } })),
     // While a zoom loads, the coarser points stand in; those of another axis would be wrong.
     placeholderData: (previous, old) => (old?.queryKey[4] === query.x ? previous : undefined),
-    enabled: ({ state }) => !frozen || !state.data,
+    enabled: ({ state }) => !skip && (!frozen || !state.data),
     refetchInterval,
     gcTime: 30_000,
   });

@@ -1,8 +1,9 @@
 import { keepPreviousData, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api } from "./client";
 import { queryClient, SHOWS_OWN_ERROR } from "./queryClient";
-import type { paths } from "./schema.gen";
+import type { components, paths } from "./schema.gen";
 import type { ResumeRequest, Run, RunRequest, RunUpdate } from "./types";
+import { serverUrl } from "./urls";
 
 export type RunFilter = NonNullable<paths["/api/runs"]["get"]["parameters"]["query"]>;
 
@@ -38,15 +39,42 @@ const refreshLists = () => queryClient.invalidateQueries({ queryKey: ["runs"] })
 const refreshRuns = () =>
   Promise.all([refreshLists(), queryClient.invalidateQueries({ queryKey: ["run"] })]);
 
+function welcome(run: Run) {
+  rememberRun(run);
+  queryClient.removeQueries({ queryKey: ["runs"], type: "inactive" });
+}
+
 export const useLaunch = ({ showsOwnError = false } = {}) =>
   useMutation({
     mutationFn: (body: RunRequest) => answer(api.POST("/api/runs", { body })),
-    onSuccess(run) {
-      rememberRun(run);
-      queryClient.removeQueries({ queryKey: ["runs"], type: "inactive" });
-    },
+    onSuccess: welcome,
     meta: { showsOwnError },
   });
+
+export const useForkRun = (id: string) =>
+  useMutation({
+    mutationFn: (body: components["schemas"]["ForkRequest"]) =>
+      answer(api.POST("/api/runs/{id}/fork", { params: ofRun(id), body })),
+    onSuccess: welcome,
+    meta: SHOWS_OWN_ERROR,
+  });
+
+export const useImportRun = () =>
+  useMutation({
+    mutationFn: (archive: File) =>
+      answer(
+        api.POST("/api/runs/import", {
+          // The browser reads the file from disk as it sends it.
+          body: "",
+          bodySerializer: () => archive,
+          headers: { "Content-Type": "application/octet-stream" },
+        }),
+      ),
+    onSuccess: welcome,
+  });
+
+export const archiveUrl = (id: string) =>
+  `${serverUrl()}/api/runs/${encodeURIComponent(id)}/archive.zip`;
 
 /** Acts on every run, even if some refuse, and then reports those by name. */
 async function forEach(runs: Run[], act: (run: Run) => Promise<unknown>) {

@@ -2,10 +2,9 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api, hasStatus } from "./client";
 import { queryClient, SESSION_KEY, SHOWS_OWN_ERROR } from "./queryClient";
 
-async function isSignedIn() {
+async function sessionIfSignedIn() {
   try {
-    await answer(api.GET("/api/session"));
-    return true;
+    return await answer(api.GET("/api/session"));
   } catch (error) {
     if (hasStatus(error, 401)) return false;
     throw error;
@@ -15,16 +14,27 @@ async function isSignedIn() {
 export const useSession = (enabled: boolean) =>
   useQuery({
     queryKey: SESSION_KEY,
-    queryFn: isSignedIn,
+    queryFn: sessionIfSignedIn,
     enabled,
     staleTime: (query) => (query.state.data ? Infinity : 0),
     refetchInterval: (query) => (query.state.error ? 2000 : false),
   });
 
+export function useWatchOnly() {
+  const session = useSession(false).data;
+  return Boolean(session && session.watch_only);
+}
+
+export const useWatchToken = () =>
+  useQuery({
+    queryKey: ["watch-link"],
+    queryFn: async () => (await answer(api.GET("/api/watch-link"))).token,
+  });
+
 export const useSignIn = () =>
   useMutation({
     mutationFn: (token: string) => answer(api.POST("/api/session", { body: { token } })),
-    onSuccess: () => queryClient.setQueryData(SESSION_KEY, true),
+    onSuccess: (session) => queryClient.setQueryData(SESSION_KEY, session),
     meta: SHOWS_OWN_ERROR,
   });
 

@@ -18,7 +18,7 @@ export const asText = (text: string) =>
 
 const HOVER_TITLES = { step: "Step %{x:,d}", episode: "Episode %{x:,d}", seconds: "%{x:,.1f} s" };
 
-function layoutOf({ axis, range, palette }: View): Partial<Layout> {
+export function layoutOf({ axis, range, palette }: View): Partial<Layout> {
   const scale = {
     gridcolor: palette.grid,
     zeroline: false,
@@ -98,12 +98,43 @@ export interface Learning {
   goal: number | undefined;
   solved: Moment | null;
   marks: LogLine[];
+  branch?: Branch;
+}
+
+interface Branch {
+  at: Moment;
+  /** From the branch point on. A deleted parent has none. */
+  parentReturns: Series | undefined;
+}
+
+function part(series: Series, first: number, stop?: number): Series {
+  const { x, y, mean } = series;
+  return {
+    ...series,
+    x: x.slice(first, stop),
+    y: y.slice(first, stop),
+    mean: mean.slice(first, stop),
+  };
+}
+
+/** The parent's whole curve in grey, and the fork's growing out of it. */
+function branching(returns: Series, { at, parentReturns }: Branch, { axis, palette }: View) {
+  const inherited = (series: Series) => series.x.findLastIndex((x) => x <= at[axis]) + 1;
+  const before = part(returns, 0, inherited(returns));
+  const after = part(parentReturns ?? before, inherited(parentReturns ?? before));
+  const x = [...before.x, ...after.x];
+  const mean = [...before.mean, ...after.mean];
+  return [
+    { ...line("Episode", before.x, before.y, palette.line, 1), hoverinfo: "skip" as const },
+    line("Parent", x, mean, palette.muted, 1.75),
+    ...rawAndMean(part(returns, Math.max(before.x.length - 1, 0)), palette),
+  ];
 }
 
 export function learningFigure(learning: Learning, view: View): Figure {
-  const { returns, evaluations, goal, solved, marks } = learning;
+  const { returns, evaluations, goal, solved, marks, branch } = learning;
   const { axis, palette } = view;
-  const data = rawAndMean(returns, palette);
+  const data: Data[] = branch ? branching(returns, branch, view) : rawAndMean(returns, palette);
   const shapes: Layout["shapes"] = [];
   const annotations: Layout["annotations"] = [];
   const upright = (x: number, color: string) =>

@@ -1,9 +1,11 @@
 import { ActionIcon, Badge, Group, Skeleton, Table } from "@mantine/core";
-import { IconCamera, IconDownload, IconPlayerPlay } from "@tabler/icons-react";
+import { IconCamera, IconDownload, IconGitFork, IconPlayerPlay } from "@tabler/icons-react";
 import { useSnapshots } from "../api/results";
 import type { Run } from "../api/types";
 import { urls } from "../api/urls";
 import { usePlayChoice } from "../player/usePlayChoice";
+import { openFork } from "../runs/Fork";
+import { OwnerOnly } from "../session/OwnerOnly";
 import { Blank, LoadFailure } from "../ui/Blank";
 import { count, duration, measure } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -63,6 +65,16 @@ export function Evaluations({ run }: { run: Run }) {
                       >
                         <IconPlayerPlay size={16} />
                       </ActionIcon>
+                      <OwnerOnly>
+                        <ActionIcon
+                          variant="subtle"
+                          color="gray"
+                          aria-label={`Fork from snapshot ${id}`}
+                          onClick={() => openFork(run, id)}
+                        >
+                          <IconGitFork size={16} />
+                        </ActionIcon>
+                      </OwnerOnly>
                       <ActionIcon
                         variant="subtle"
                         color="gray"
@@ -81,7 +93,9 @@ export function Evaluations({ run }: { run: Run }) {
           </Table>
         </Table.ScrollContainer>
       </Panel>
-      <Evaluate id={run.id} snapshots={snapshots.map(({ id }) => id)} />
+      <OwnerOnly>
+        <Evaluate id={run.id} snapshots={snapshots.map(({ id }) => id)} />
+      </OwnerOnly>
     </div>
   );
 }

@@ -4,19 +4,27 @@ import {
   IconDice5,
   IconDots,
   IconFileSpreadsheet,
+  IconFileZip,
+  IconGitFork,
   IconPencil,
   IconPlayerPlay,
   IconPlayerStop,
   IconRepeat,
+  IconShare2,
   IconTrash,
 } from "@tabler/icons-react";
 import { Link, useNavigate } from "react-router";
-import { isActive, useLaunch, useResumeRuns, useStopRuns } from "../api/runs";
+import { archiveUrl, isActive, useLaunch, useResumeRuns, useStopRuns } from "../api/runs";
 import { NO_PRESET, type Run } from "../api/types";
 import { urls } from "../api/urls";
 import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
 import { dialogs, needsBudget } from "../runs/dialogs";
+import { openFork } from "../runs/Fork";
+import { sizeInWords } from "../runs/size";
 import { Tags } from "../runs/Tags";
+import { OwnerOnly } from "../session/OwnerOnly";
+import { openWatchLink } from "../session/Share";
+import { Lineage } from "./Lineage";
 import { Pace } from "./Pace";
 import classes from "./run.module.css";
 
@@ -100,13 +108,26 @@ function More({ run }: { run: Run }) {
         >
           Download episodes (CSV)
         </Menu.Item>
-        <Menu.Item
-          color="red"
-          leftSection={<IconTrash size={16} />}
-          onClick={() => dialogs.delete([run], () => navigate("/", { replace: true }))}
-        >
-          Delete…
-        </Menu.Item>
+        <OwnerOnly>
+          <Menu.Item
+            leftSection={<IconFileZip size={16} />}
+            component="a"
+            href={archiveUrl(run.id)}
+            download
+          >
+            Export the whole run (ZIP)
+          </Menu.Item>
+          <Menu.Item leftSection={<IconShare2 size={16} />} onClick={openWatchLink}>
+            Share a watch-only link…
+          </Menu.Item>
+          <Menu.Item
+            color="red"
+            leftSection={<IconTrash size={16} />}
+            onClick={() => dialogs.delete([run], () => navigate("/", { replace: true }))}
+          >
+            Delete…
+          </Menu.Item>
+        </OwnerOnly>
       </Menu.Dropdown>
     </Menu>
   );
@@ -122,28 +143,40 @@ export function Header({ run }: { run: Run }) {
           <Title lineClamp={2} style={{ overflowWrap: "anywhere" }}>
             {run.name}
           </Title>
-          <ActionIcon
-            variant="subtle"
-            color="gray"
-            aria-label="Rename and tag"
-            onClick={() => dialogs.label(run)}
-          >
-            <IconPencil size={16} />
-          </ActionIcon>
+          <OwnerOnly>
+            <ActionIcon
+              variant="subtle"
+              color="gray"
+              aria-label="Rename and tag"
+              onClick={() => dialogs.label(run)}
+            >
+              <IconPencil size={16} />
+            </ActionIcon>
+          </OwnerOnly>
         </Group>
         <Group gap={6}>
           <Text size="sm" c="dimmed" mr={4}>
             {env} · {titleOf(algorithm)} ·{" "}
-            {preset === NO_PRESET ? "default parameters" : `preset ${preset}`} · seed {seed}
+            {preset === NO_PRESET ? "default parameters" : `preset ${preset}`} · seed {seed} ·{" "}
+            {sizeInWords(run.disk_bytes)} on disk
           </Text>
           <Tags tags={run.tags} />
         </Group>
+        {run.parent && <Lineage parent={run.parent} />}
       </Stack>
       <Group gap="xs" className={classes.actions}>
-        {" "}
-        {isActive(run) && <Pace run={run} />}
-        <StopOrResume run={run} />
-        <RunAgain run={run} />
+        <OwnerOnly>
+          {isActive(run) && <Pace run={run} />}
+          <StopOrResume run={run} />
+          <Button
+            variant="default"
+            leftSection={<IconGitFork size={16} />}
+            onClick={() => openFork(run)}
+          >
+            Fork
+          </Button>
+          <RunAgain run={run} />
+        </OwnerOnly>
         <More run={run} />
       </Group>
     </Group>

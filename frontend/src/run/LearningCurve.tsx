@@ -19,13 +19,24 @@ export function LearningCurve({ run }: { run: Run }) {
   const evaluations = useSeries(run.id, { ...seriesQuery, key: EVALUATION, window: 1 }).data;
   const log = useLog(run.id).data;
   const returns = query.data;
-  const { solved } = run;
+  const { solved, parent } = run;
+  const onward = useSeries(
+    parent?.id ?? "",
+    {
+      ...seriesQuery,
+      key: RETURN,
+      start: Math.max(seriesQuery.start ?? 0, parent?.at[view.axis] ?? 0),
+    },
+    { skip: !parent },
+  );
+  const parentReturns = onward.error ? undefined : onward.data;
   const goal = run.spec.goal?.value;
   const figure = useMemo(() => {
     if (!returns || !(returns.count || evaluations?.count)) return undefined;
     const marks = log?.filter((line) => line.kind === "mark") ?? [];
-    return learningFigure({ returns, evaluations, goal, solved, marks }, view);
-  }, [returns, evaluations, goal, solved, log, view]);
+    const branch = parent ? { at: parent.at, parentReturns } : undefined;
+    return learningFigure({ returns, evaluations, goal, solved, marks, branch }, view);
+  }, [returns, evaluations, goal, solved, log, parent, parentReturns, view]);
 
   return (
     <Panel className={classes.curve} role="region" aria-label="Learning curve">
@@ -61,6 +72,7 @@ export function LearningCurve({ run }: { run: Run }) {
         <span data-series="raw">Episode</span>
         {returns && <span data-series="mean">{meanLabel(returns)}</span>}
         <span data-series="evaluation">Evaluation</span>
+        {parent && <span data-series="parent">Parent</span>}
         {view.range ? (
           <Button
             size="compact-xs"

@@ -1,46 +1,16 @@
 /** The questions that come before acting on runs. */
 
-import { Alert, Button, Group, TagsInput, Text, TextInput } from "@mantine/core";
+import { Alert, TagsInput, Text, TextInput } from "@mantine/core";
 import { modals } from "@mantine/modals";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { problemsOf } from "../api/client";
 import { useAddTags, useDeleteRuns, useResumeRun, useUpdateRun } from "../api/runs";
 import type { ResumeRequest, Run } from "../api/types";
-import { Failure } from "../ui/Failure";
-import { Form } from "../ui/Form";
+import { Dialog } from "../ui/Dialog";
 import { count, counted } from "../ui/format";
 import { messageAt } from "../ui/problems";
 import { largerBudget, unitOf } from "./budget";
 import { BudgetInput } from "./BudgetInput";
-
-interface DialogProps {
-  action: string;
-  color?: string;
-  mutation: { isPending: boolean; error: Error | null };
-  /** The fields whose problems the children show. */
-  fields?: string[];
-  submit: () => Promise<unknown>;
-  children: ReactNode;
-}
-
-function Dialog({ action, color, mutation, fields = [], submit, children }: DialogProps) {
-  const { error, isPending } = mutation;
-  const stayOpen = () => undefined;
-  return (
-    <Form onSubmit={() => submit().then(() => modals.closeAll(), stayOpen)}>
-      {children}
-      {error && !messageAt(problemsOf(error), ...fields) && <Failure message={error.message} />}
-      <Group justify="end" gap="xs">
-        <Button variant="default" onClick={() => modals.closeAll()}>
-          Cancel
-        </Button>
-        <Button type="submit" color={color} loading={isPending}>
-          {action}
-        </Button>
-      </Group>
-    </Form>
-  );
-}
 
 function Label({ run }: { run: Run }) {
   const update = useUpdateRun(run.id);
