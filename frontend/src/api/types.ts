@@ -23,6 +23,22 @@ export type RunUpdate = Schemas["RunUpdate"];
 export type Series = Schemas["Series"];
 export type WrapperInfo = Schemas["WrapperInfo"];
 
+export type Band = Schemas["Band"];
+export type Curves = Schemas["Curves"];
+export type Estimate = Schemas["Estimate"];
+export type Experiment = Schemas["Experiment"];
+export type ExperimentRequest = Schemas["ExperimentRequest"];
+export type Lesson = Schemas["Lesson"];
+export type Member = Schemas["Member"];
+export type PresetRequest = Schemas["PresetRequest"];
+export type SpecContent = Schemas["SpecContent"];
+export type Summary = Schemas["Summary"];
+export type Sweep = Schemas["Sweep"];
+export type SweepRequest = Schemas["SweepRequest"];
+export type Trial = Schemas["Trial"];
+export type Winner = Schemas["Winner"];
+
+export type Judge = Summary["judge"];
 export type Status = Run["status"];
 export type Axis = keyof Moment;
 export type Settings = Record<string, unknown>;

@@ -5,10 +5,14 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createBrowserRouter, RouterProvider } from "react-router";
 import { queryClient } from "../api/queryClient";
 import { basePath } from "../api/urls";
+import { ComparePage } from "../compare/ComparePage";
+import { ExperimentPage } from "../experiments/ExperimentPage";
+import { ExperimentsPage } from "../experiments/ExperimentsPage";
 import { HomePage } from "../home/HomePage";
 import { LaunchPage } from "../launch/LaunchPage";
 import { RunPage } from "../run/RunPage";
 import { SessionGate } from "../session/SessionGate";
+import { SweepPage } from "../sweeps/SweepPage";
 import { CrashPage, MissingPage } from "./ErrorPages";
 import { Shell } from "./Shell";
 import { cssVariables, theme } from "./theme";
@@ -17,6 +21,10 @@ const pages = [
   { path: "/", element: <HomePage /> },
   { path: "/launch", element: <LaunchPage /> },
   { path: "/runs/:id", element: <RunPage /> },
+  { path: "/compare", element: <ComparePage /> },
+  { path: "/experiments", element: <ExperimentsPage /> },
+  { path: "/experiments/:id", element: <ExperimentPage /> },
+  { path: "/sweeps/:id", element: <SweepPage /> },
   { path: "*", element: <MissingPage /> },
 ];
 

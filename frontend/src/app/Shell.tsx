@@ -31,14 +31,15 @@ export function Shell() {
     <>
       <header className={classes.header}>
         <div className={classes.bar}>
-          <Link to="/" className={classes.brand}>
+          <Link to="/" className={classes.brand} aria-label="Gymdeck">
             <img src={urls.logo()} alt="" width={26} height={26} />
-            Gymdeck
+            <span>Gymdeck</span>
           </Link>
           <nav className={classes.links}>
             <NavLink to="/" end>
               Runs
             </NavLink>
+            <NavLink to="/experiments">Experiments</NavLink>
             <NavLink to="/launch">Launch</NavLink>
           </nav>
           <ConnectionLamp />

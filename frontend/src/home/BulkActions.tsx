@@ -1,7 +1,15 @@
 import { Button, Group, Text } from "@mantine/core";
-import { IconPlayerPlay, IconPlayerStop, IconTag, IconTrash } from "@tabler/icons-react";
+import {
+  IconGitCompare,
+  IconPlayerPlay,
+  IconPlayerStop,
+  IconTag,
+  IconTrash,
+} from "@tabler/icons-react";
+import { Link } from "react-router";
 import { isActive, useResumeRuns, useStopRuns } from "../api/runs";
 import type { Run } from "../api/types";
+import { comparePath } from "../compare/ComparePage";
 import { dialogs, needsBudget } from "../runs/dialogs";
 
 export function BulkActions({ runs, onClear }: { runs: Run[]; onClear: () => void }) {
@@ -14,6 +22,14 @@ export function BulkActions({ runs, onClear }: { runs: Run[]; onClear: () => voi
       <Text size="sm" fw={600} px={4}>
         {runs.length} selected
       </Text>
+      <Button
+        size="xs"
+        component={Link}
+        to={comparePath(runs)}
+        leftSection={<IconGitCompare size={14} />}
+      >
+        Compare
+      </Button>
       <Button
         size="xs"
         variant="default"

@@ -4,6 +4,7 @@ import { IconArrowRight } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { useRuns } from "../api/runs";
 import { BrokenSources } from "../catalog/BrokenSources";
+import { Lessons } from "../experiments/Lessons";
 import { LoadFailure } from "../ui/Blank";
 import { Caption } from "../ui/Panel";
 import classes from "./home.module.css";
@@ -34,6 +35,7 @@ function Welcome() {
           Any environment, any algorithm that fits it, every parameter.
         </Text>
       </Group>
+      <Lessons />
     </Stack>
   );
 }
@@ -56,6 +58,7 @@ export function HomePage() {
             <Caption>Start with one click</Caption>
             <Showcase compact />
           </Stack>
+          <Lessons compact />
           <RunList />
         </>
       )}

@@ -10,6 +10,8 @@ import { ValueInput } from "../ui/ValueInput";
 import { omit, withValue } from "./draft";
 import type { LaunchForm } from "./useLaunchForm";
 
+const KINDS = { tuned: "Tuned", classic: "Classic", saved: "Saved" };
+
 function Presets({ form }: { form: LaunchForm }) {
   const tuned = form.presets.some(({ kind }) => kind === "tuned");
   const options = [
@@ -17,7 +19,7 @@ function Presets({ form }: { form: LaunchForm }) {
       .toSorted((one, other) => Number(other.kind === "tuned") - Number(one.kind === "tuned"))
       .map(({ id, kind, description }) => ({
         id,
-        title: kind === "tuned" ? "Tuned" : "Classic",
+        title: KINDS[kind],
         badge: id,
         description,
       })),
@@ -84,16 +86,18 @@ function Budget({ form: { changes, setChanges, plan, problems } }: { form: Launc
   );
 }
 
-export function Basics({ form }: { form: LaunchForm }) {
+export function Basics({ form, several }: { form: LaunchForm; several: boolean }) {
   return (
     <Panel p="md">
       <Stack gap="lg">
         <Presets form={form} />
         <SimpleGrid cols={{ base: 1, xs: 2 }}>
           <ValueInput
-            label="Seed"
-            description="The same seed gives the same run."
-            placeholder="Random"
+            label={several ? "First seed" : "Seed"}
+            description={
+              several ? "The others count up from it." : "The same seed gives the same run."
+            }
+            placeholder={several ? "0" : "Random"}
             value={form.changes.seed}
             onChange={(seed) => form.set("seed", seed)}
             error={messageAt(form.problems, "seed")}

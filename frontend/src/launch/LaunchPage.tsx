@@ -1,4 +1,4 @@
-import { Skeleton, Stack, Text, Title } from "@mantine/core";
+import { Group, SegmentedControl, Skeleton, Stack, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { planQuery } from "../api/catalog";
@@ -12,10 +12,22 @@ import { AlgorithmPicker } from "./AlgorithmPicker";
 import { Basics } from "./Basics";
 import { changesOf, FOUNDATION, omit, pick, withValue } from "./draft";
 import { EnvStep } from "./EnvStep";
+import { ExperimentSummary } from "./ExperimentSummary";
 import { Fold } from "./Fold";
 import classes from "./launch.module.css";
+import { OpenFile } from "./OpenFile";
+import { Ranges } from "./Ranges";
 import { Summary } from "./Summary";
+import { SweepSummary } from "./SweepSummary";
 import { useLaunchForm } from "./useLaunchForm";
+import { useSweepDraft } from "./useSweepDraft";
+import { useVariants } from "./useVariants";
+
+const MODES = [
+  { value: "run", label: "One run" },
+  { value: "experiment", label: "Experiment" },
+  { value: "sweep", label: "Sweep" },
+];
 
 function Step({ number, title, children }: { number: number; title: string; children: ReactNode }) {
   return (
@@ -29,9 +41,11 @@ function Step({ number, title, children }: { number: number; title: string; chil
   );
 }
 
-function Steps({ initialChanges }: { initialChanges: Settings }) {
+function Steps({ mode, initialChanges }: { mode: string; initialChanges: Settings }) {
   const form = useLaunchForm(initialChanges);
   const [browsing, setBrowsing] = useState(false);
+  const design = useVariants(form);
+  const draft = useSweepDraft(form, mode === "sweep");
   const choosingEnv = browsing || !form.env;
   return (
     <div className={classes.layout} data-wide={choosingEnv || undefined}>
@@ -47,7 +61,10 @@ function Steps({ initialChanges }: { initialChanges: Settings }) {
         {!choosingEnv && (
           <Step number={3} title="Settings">
             {form.algorithm ? (
-              <Basics form={form} />
+              <Basics
+                form={mode === "experiment" ? { ...form, plan: design.plan } : form}
+                several={mode !== "run"}
+              />
             ) : (
               <Text size="sm" c="dimmed">
                 Choose an algorithm first.
@@ -56,8 +73,15 @@ function Steps({ initialChanges }: { initialChanges: Settings }) {
             <Fold form={form} />
           </Step>
         )}
+        {!choosingEnv && mode === "sweep" && form.algorithm && (
+          <Step number={4} title="Ranges to search">
+            <Ranges draft={draft} />
+          </Step>
+        )}
       </Stack>
-      {!choosingEnv && <Summary form={form} />}
+      {!choosingEnv && mode === "run" && <Summary form={form} />}
+      {!choosingEnv && mode === "experiment" && <ExperimentSummary {...{ form, design }} />}
+      {!choosingEnv && mode === "sweep" && <SweepSummary {...{ form, draft }} />}
     </div>
   );
 }
@@ -77,8 +101,9 @@ async function draftOf(id: string) {
 }
 
 export function LaunchPage() {
-  useDocumentTitle("New run · Gymdeck");
   const [query, change] = useUrlState();
+  const mode = MODES.find(({ value }) => value === query.get("mode"))?.value ?? "run";
+  useDocumentTitle(`New ${mode} · Gymdeck`);
   const [from] = useState(query.get("from"));
   const [start, setStart] = useState<{ changes: Settings; error?: Error } | undefined>(
     from ? undefined : { changes: {} },
@@ -103,12 +128,25 @@ export function LaunchPage() {
 
   return (
     <Stack gap="lg">
-      <Title>New run</Title>
+      <Group gap="xs">
+        <Title mr="auto">New {mode}</Title>
+        <SegmentedControl
+          aria-label="What to launch"
+          data={MODES}
+          value={mode}
+          onChange={(value) => change({ mode: value === "run" ? null : value })}
+        />
+        <OpenFile />
+      </Group>
       <BrokenSources />
       {start?.error && (
         <Failure title="The run to copy could not be read" message={start.error.message} />
       )}
-      {start ? <Steps initialChanges={start.changes} /> : <Skeleton h={400} radius={12} />}
+      {start ? (
+        <Steps mode={mode} initialChanges={start.changes} />
+      ) : (
+        <Skeleton h={400} radius={12} />
+      )}
     </Stack>
   );
 }

@@ -3,11 +3,11 @@ import { IconPlayerPlayFilled } from "@tabler/icons-react";
 import { useNavigate } from "react-router";
 import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
 import { budgetInWords } from "../runs/budget";
-import { Failure } from "../ui/Failure";
 import { measure } from "../ui/format";
 import { Caption, Panel } from "../ui/Panel";
 import { Commands } from "./Commands";
 import classes from "./launch.module.css";
+import { Refusal } from "./Refusal";
 import type { LaunchForm } from "./useLaunchForm";
 
 const FOLD_MILLISECONDS = 150;
@@ -19,7 +19,7 @@ function showRefusedField() {
 }
 
 export function Summary({ form }: { form: LaunchForm }) {
-  const { env, algorithm, plan, request, launch, error, problems } = form;
+  const { env, algorithm, plan, request, launch, error } = form;
   const navigate = useNavigate();
   const titleOf = useAlgorithmTitle();
   const spec = error ? undefined : plan?.spec;
@@ -51,19 +51,7 @@ export function Summary({ form }: { form: LaunchForm }) {
               {note}
             </Alert>
           ))}
-        {error && (
-          <Failure
-            message={
-              problems.length
-                ? problems.map(({ field, message }, index) => (
-                    <span key={index}>
-                      <b>{field}</b>: {message}
-                    </span>
-                  ))
-                : error.message
-            }
-          />
-        )}
+        {error && <Refusal error={error} />}
         <Button
           size="md"
           leftSection={<IconPlayerPlayFilled size={15} />}

@@ -9,7 +9,7 @@ import { type EnvRequest, NO_PRESET, type RunRequest, type Settings } from "../a
 import { useUrlState } from "../ui/useUrlState";
 import { FOUNDATION, omit, pick, withValue } from "./draft";
 
-const TYPING_MILLISECONDS = 350;
+export const TYPING_MILLISECONDS = 350;
 const OF_ANY_ENVIRONMENT = ["seed", "name", "tags", "device", "compile", "threads"];
 
 /** The plan of a request. While the next loads, the last of the same selection stands in. */

@@ -33,3 +33,11 @@ export const dateAndTime = (moment: string) =>
     hour: "numeric",
     minute: "2-digit",
   });
+
+/** A setting's value: text as it is, and anything else as JSON with spaces at which it can wrap. */
+export const setting = (value: unknown) =>
+  typeof value === "string"
+    ? value
+    : JSON.stringify(value ?? null, null, 1)
+        .replace(/,\n */g, ", ")
+        .replace(/\n */g, "");

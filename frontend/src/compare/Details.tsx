@@ -1,0 +1,93 @@
+import { Table, Text, Title } from "@mantine/core";
+import type { ReactNode } from "react";
+import type { Summary } from "../api/types";
+import { ABSENT, setting } from "../ui/format";
+import { Panel } from "../ui/Panel";
+import classes from "./compare.module.css";
+import { GroupName } from "./GroupName";
+
+const SHOWN_PAIRS = 45;
+
+export function Sheet(props: { title: string; text?: string; children: ReactNode }) {
+  return (
+    <Panel role="region" aria-label={props.title}>
+      <div className={classes.heading}>
+        <Title order={2} size="h3">
+          {props.title}
+        </Title>
+        <Text size="xs" c="dimmed">
+          {props.text}
+        </Text>
+      </div>
+      {props.children}
+    </Panel>
+  );
+}
+
+export function Rows({ headings, children }: { headings: ReactNode[]; children: ReactNode }) {
+  return (
+    <Table.ScrollContainer minWidth={0} type="native">
+      <Table className={classes.table}>
+        <Table.Thead>
+          <Table.Tr>
+            {headings.map((heading, index) => (
+              <Table.Th key={index}>{heading}</Table.Th>
+            ))}
+          </Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>{children}</Table.Tbody>
+      </Table>
+    </Table.ScrollContainer>
+  );
+}
+
+export function Details({ summary: { groups, pairs, differences } }: { summary: Summary }) {
+  const names = groups.map(({ label }, index) => <GroupName key={index} {...{ index, label }} />);
+  const clearest = pairs.toSorted((a, b) => a.p_value - b.p_value || b.probability - a.probability);
+  const corrected = pairs.length > 1 ? ` p is corrected for all ${pairs.length} pairs.` : "";
+  return (
+    <div className={classes.details} data-stacked={groups.length > 3 || undefined}>
+      {pairs.length > 0 && (
+        <Sheet
+          title="Head to head"
+          text={`How often one variant's run beats another's, with a tie as half.${corrected}`}
+        >
+          <Rows headings={["A run of", "beats one of", "Probability", "p", ""]}>
+            {clearest.slice(0, SHOWN_PAIRS).map((pair) => (
+              <Table.Tr key={`${pair.better} ${pair.worse}`}>
+                <Table.Td>{names[pair.better]}</Table.Td>
+                <Table.Td>{names[pair.worse]}</Table.Td>
+                <Table.Td fw={600}>{Math.round(pair.probability * 100)}%</Table.Td>
+                <Table.Td>{pair.p_value < 0.001 ? "< 0.001" : pair.p_value.toFixed(3)}</Table.Td>
+                <Table.Td c={pair.significant ? "var(--deck-accent)" : "dimmed"}>
+                  {pair.significant ? "Beyond chance" : "May be noise"}
+                </Table.Td>
+              </Table.Tr>
+            ))}
+          </Rows>
+          {pairs.length > SHOWN_PAIRS && (
+            <Text size="xs" c="dimmed" p="md">
+              These are the {SHOWN_PAIRS} clearest pairs. The report has all.
+            </Text>
+          )}
+        </Sheet>
+      )}
+      {differences.length > 0 && (
+        <Sheet title="What differs" text="All other settings are the same.">
+          <Rows headings={["Setting", ...names]}>
+            {differences.map(({ field, values }) => (
+              <Table.Tr key={field}>
+                <Table.Td c="dimmed">{field.replace(/^params\./, "")}</Table.Td>
+                {values.map((value, index) => (
+                  <Table.Td key={index} className={classes.value}>
+                    {value === null ? ABSENT : setting(value)}
+                  </Table.Td>
+                ))}
+              </Table.Tr>
+            ))}
+          </Rows>
+        </Sheet>
+      )}
+    </div>
+  );
+}
