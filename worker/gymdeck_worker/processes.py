@@ -80,7 +80,8 @@ class Processes:
 
     async def _watch(self, job: Job, starting: "asyncio.Task[_Process]") -> None:
         process = await starting
-        self._reaper.watch(process.pid)
+        if process.pid:
+            self._reaper.watch(process.pid)
         process.send(job)
         done: asyncio.Future[tuple[str, list[Path], bool]] = asyncio.Future()
         # A thread of its own, as a pool's few would all be taken by long jobs.
@@ -106,8 +107,12 @@ class _Process:
     def __init__(self, context: Any, server: Server) -> None:
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_await_jobs, args=(theirs, server))
-        self._process.start()
-        self.pid: int = self._process.pid
+        self._fault: str | None = None
+        try:
+            self._process.start()
+        except (OSError, EOFError) as error:  # such as no memory left, or a deleted current folder
+            self._fault = f"could not be started ({error})"
+        self.pid: int | None = self._process.pid
         theirs.close()
 
     def send(self, message: Job | str) -> None:
@@ -116,6 +121,8 @@ class _Process:
 
     def finish(self, job: Job) -> tuple[str, list[Path], bool]:
         """Blocks until the job is over. The last answer is whether the process can be reused."""
+        if not self.pid:
+            return str(self._fault), [], False
         files = None
         wait([self._pipe, self._process.sentinel])
         with suppress(EOFError, OSError):
@@ -134,7 +141,7 @@ class _Process:
         return cause, files or [], False
 
     def kill(self) -> None:
-        if self._process.exitcode is None:
+        if self.pid and self._process.exitcode is None:
             with suppress(psutil.Error):
                 kill_descendants(psutil.Process(self._process.pid))
             self._process.kill()
