@@ -29,6 +29,10 @@ _MODELS: dict[Kind, type[Input]] = {
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NOTHING = {"", "~", "null"}
 _LABEL = re.compile(r"(variants\.\d+\.|shared\.|start\.)?(name|description|preset|tags\.\d+)")
+_COMMENTS = "A comment begins with #, in JSON too."
+_FENCE = re.compile(rb"^```\w*(?=\s*$)", re.MULTILINE)
+_QUOTE_OR_GAP = re.compile(rb'"(?:[^"\\\n]|\\.)*+"?|(^|[:,-])(?: |\xc2\xa0)+', re.MULTILINE)
+_NOT_FINITE = re.compile(r"[+-]?(\.inf|\.nan|(?-i:Infinity|NaN))", re.IGNORECASE)
 _PLAIN_TAG = re.compile(r"tag:yaml\.org,2002:(\w+|python/tuple)")
 
 
@@ -78,11 +82,14 @@ class SpecFile:
     def _parse(self, content: bytes) -> dict[str, Any]:
         if len(content) > SPEC_FILE_BYTES:
             raise self._fault(None, f"Is larger than the limit of {SPEC_FILE_BYTES:,} bytes.")
+        # Text copied from a web page brings its code fence along, and no-break spaces.
+        content = _FENCE.sub(b"", content)
+        content = _QUOTE_OR_GAP.sub(_plain_gap, content)
         try:
             documents = YAML(typ="safe", pure=True).compose_all(content)
             roots = [each for each in documents if each.value]
         except MarkedYAMLError as error:
-            raise self._syntax_fault(error) from None
+            raise self._syntax_fault(error, content) from None
         except ReaderError as error:
             reason = f"Is not text at position {error.position + 1} ({error.reason})."
             raise self._fault(None, f"{reason} Save it as plain text in UTF-8.") from None
@@ -112,7 +119,11 @@ class SpecFile:
             return self._read_mapping(node, path)
         assert isinstance(node, ScalarNode)
         is_label = _LABEL.fullmatch(".".join(path)) and node.value.lower() not in _NOTHING
-        return node.value if node.style or is_label else _read_plain(node.value)
+        if node.style or is_label:
+            return node.value
+        if _NOT_FINITE.fullmatch(node.value):
+            raise self._fault(node, "A number should be finite.")
+        return _read_plain(node.value)
 
     def _read_mapping(self, node: MappingNode, path: tuple[str, ...]) -> dict[str, Any]:
         merged: dict[str, Any] = {}
@@ -120,9 +131,9 @@ class SpecFile:
         for key, value in node.value:
             if not isinstance(key, ScalarNode):
                 raise self._fault(key, "A setting's name should be text.")
-            name = key.value.strip()
+            name = key.value
             if name.startswith(("//", "/*")):
-                raise self._fault(key, "A comment begins with #, in JSON too.")
+                raise self._fault(key, _COMMENTS)
             if name in own:
                 raise self._fault(key, f"`{name}` is given twice.")
             self._lines[".".join((*path, name))] = key.start_mark.line + 1
@@ -136,7 +147,10 @@ class SpecFile:
                 merged = each | merged
         return merged | own
 
-    def _syntax_fault(self, error: MarkedYAMLError) -> Refused:
+    def _syntax_fault(self, error: MarkedYAMLError, content: bytes) -> Refused:
+        if comment := re.search(rb"(^|[\s,])/[/*]", content):
+            line = content.count(b"\n", 0, comment.end()) + 1
+            return Refused.because(f"{self._name}, line {line}", _COMMENTS)
         mark = error.problem_mark or error.context_mark
         message = f"Cannot be read: {error.problem}."
         if "'\\t'" in str(error.problem):
@@ -154,6 +168,10 @@ class SpecFile:
         return Refused.because(self._name + line, message)
 
 
+def _plain_gap(found: re.Match[bytes]) -> bytes:
+    return found[0] if found[1] is None else found[0].replace("\xa0".encode(), b" ")
+
+
 def _read_plain(text: str) -> Any:
     if text.lower() in _NOTHING:
         return None
@@ -165,8 +183,8 @@ class _Writer(SafeRepresenter):
         return True
 
     def text(self, text: str) -> ScalarNode:
-        style = None if _read_plain(text) == text else '"'
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+        plain = _read_plain(text) == text and text.isprintable() and not _NOT_FINITE.match(text)
+        return self.represent_scalar("tag:yaml.org,2002:str", text, None if plain else '"')
 
 
 _Writer.add_representer(str, _Writer.text)
@@ -174,7 +192,7 @@ _Writer.add_representer(str, _Writer.text)
 
 def to_yaml(request: dict[str, Any]) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.Representer, yaml.default_flow_style, yaml.width = _Writer, False, 100
+    yaml.Representer, yaml.default_flow_style, yaml.width = _Writer, False, SPEC_FILE_BYTES
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(request, text)
     return text.getvalue()

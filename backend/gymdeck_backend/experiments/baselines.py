@@ -41,9 +41,10 @@ class Baselines:
     def due(self, design: Design) -> Played:
         """The baselines, not yet played, of the first variant's environment."""
         env = design.variants[0].plan.spec.env
+        where = f" on {env}" if any(each.plan.spec.env != env for each in design.variants) else ""
         rules = [each for each in self._fleet.catalog.rules if each.env in (None, env)]
         return Played(
-            baselines=[BaselineResult(rule=each.id, label=_label(each)) for each in rules]
+            baselines=[BaselineResult(rule=each.id, label=_label(each) + where) for each in rules]
         )
 
     def play(self, row: ExperimentRow) -> None:

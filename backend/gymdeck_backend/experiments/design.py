@@ -58,7 +58,7 @@ async def design(request: ExperimentRequest, planner: Planner, titles: Mapping[s
     named = zip(labels(names, [flatten(each.spec) for each in plans]), plans, asked, strict=True)
     return Design(
         variants=[
-            Variant(label=label, plan=each, tags=fields.get("tags", []))
+            Variant(label=label[: limits.NAME_CHARACTERS], plan=each, tags=fields.get("tags", []))
             for label, each, fields in named
         ],
         **request.model_dump(include={"judge", "description", "charts", "x"}),

@@ -64,7 +64,7 @@ async def compare_runs(
 
 @router.get("/curves")
 async def get_curves(selection: Selected, view: Viewed, backend: Backend) -> Curves:
-    """`window` is by default 100 for a series of episodes, and 1 for any other."""
+    """`window` is by default up to 100 for a series of episodes, and 1 for any other."""
     return await backend.comparisons.curves(selection, view)
 
 

@@ -34,7 +34,7 @@ async def create_experiment(
     body: ExperimentRequest, request: Request, backend: Backend
 ) -> Experiment:
     design = await while_connected(request, backend.experiments.plan(body))
-    return await backend.experiments.launch(design, body.name, body.seeds)
+    return await backend.experiments.launch(design, body.name or body.shared.name, body.seeds)
 
 
 @router.get("/experiments")

@@ -21,7 +21,7 @@ async def suggest_ranges(body: RunRequest, request: Request, backend: Backend) -
 @router.post("/sweeps", status_code=201)
 async def create_sweep(body: SweepRequest, request: Request, backend: Backend) -> Sweep:
     search = await while_connected(request, plan_search(body, backend.planner))
-    return await backend.sweeps.launch(search, body.name)
+    return await backend.sweeps.launch(search, body.name or body.start.name)
 
 
 @router.get("/sweeps")

@@ -23,7 +23,7 @@ class Estimate(Message):
     iqm: float | None
     """The interquartile mean. Null if a run without a result lies among the middle half."""
     low: float | None
-    """With `high`, its 95% interval. Null where the middle half has no spread to judge by."""
+    """With `high`, its 95% interval. Null where ties leave no spread to judge by."""
     high: float | None
 
 

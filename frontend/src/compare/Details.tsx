@@ -1,5 +1,5 @@
-import { Table, Text, Title } from "@mantine/core";
-import type { ReactNode } from "react";
+import { Button, Table, Text, Title } from "@mantine/core";
+import { type ReactNode, useState } from "react";
 import type { Summary } from "../api/types";
 import { ABSENT, setting } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -7,6 +7,7 @@ import classes from "./compare.module.css";
 import { GroupName } from "./GroupName";
 
 const SHOWN_PAIRS = 45;
+const FIRST_DIFFERENCES = 10;
 
 export function Sheet(props: { title: string; text?: string; children: ReactNode }) {
   return (
@@ -44,6 +45,10 @@ export function Rows({ headings, children }: { headings: ReactNode[]; children: 
 export function Details({ summary: { groups, pairs, differences } }: { summary: Summary }) {
   const names = groups.map(({ label }, index) => <GroupName key={index} {...{ index, label }} />);
   const clearest = pairs.toSorted((a, b) => a.p_value - b.p_value || b.probability - a.probability);
+  const [all, setAll] = useState(false);
+  // A setting that only one algorithm has says the least.
+  const held = (values: unknown[]) => values.filter((value) => value !== null).length;
+  const rows = differences.toSorted((a, b) => held(b.values) - held(a.values));
   const corrected = pairs.length > 1 ? ` p is corrected for all ${pairs.length} pairs.` : "";
   return (
     <div className={classes.details} data-stacked={groups.length > 3 || undefined}>
@@ -75,7 +80,7 @@ export function Details({ summary: { groups, pairs, differences } }: { summary: 
       {differences.length > 0 && (
         <Sheet title="What differs" text="All other settings are the same.">
           <Rows headings={["Setting", ...names]}>
-            {differences.map(({ field, values }) => (
+            {rows.slice(0, all ? undefined : FIRST_DIFFERENCES).map(({ field, values }) => (
               <Table.Tr key={field}>
                 <Table.Td c="dimmed">{field.replace(/^params\./, "")}</Table.Td>
                 {values.map((value, index) => (
@@ -86,6 +91,11 @@ export function Details({ summary: { groups, pairs, differences } }: { summary: 
               </Table.Tr>
             ))}
           </Rows>
+          {!all && rows.length > FIRST_DIFFERENCES && (
+            <Button variant="subtle" size="xs" m="xs" onClick={() => setAll(true)}>
+              Show all {rows.length}
+            </Button>
+          )}
         </Sheet>
       )}
     </div>

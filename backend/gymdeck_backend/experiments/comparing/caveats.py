@@ -25,14 +25,19 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def caveats(cohorts: Sequence[Cohort], groups: Sequence[Group]) -> list[str]:
+def caveats(cohorts: Sequence[Cohort], groups: Sequence[Group], by_speed: bool) -> list[str]:
     notes = []
     if failed := sum(group.failed for group in groups):
         notes.append(
             f"{counted(failed, 'run')} failed or left no score. Such a run is counted as worse "
             "than any other, and as unsolved; a variant with over a quarter of them has no mean."
         )
-    if any(group.solved is not None and 0 < group.solved < group.n for group in groups):
+    if by_speed and any((group.solved or 0) < group.n for group in groups):
+        notes.append(
+            "An unsolved run counts as the slowest, so a variant with over a quarter of them "
+            "has no mean."
+        )
+    elif any(group.solved is not None and 0 < group.solved < group.n for group in groups):
         notes.append(
             "Steps and time to solve are medians in which an unsolved run counts as the slowest, "
             "so they are given only where more than half of the runs are solved."
@@ -42,7 +47,7 @@ def caveats(cohorts: Sequence[Cohort], groups: Sequence[Group]) -> list[str]:
         for each in groups
     ):
         notes.append(
-            "Where the middle seeds tie there is no spread to make an interval from. "
+            "Where all seeds tie there is no spread to make an interval from. "
             "That does not show that further seeds would tie too."
         )
     ended = sum(run.status in ("finished", "failed") for each in cohorts for run in each.runs)
@@ -60,7 +65,8 @@ def caveats(cohorts: Sequence[Cohort], groups: Sequence[Group]) -> list[str]:
         for note, of in _UNEQUAL.items():
             if any(of(spec) != of(specs[0]) for spec in specs):
                 notes.append(note)
-    if any(run.spec.stop_when_solved and run.solved for each in cohorts for run in each.runs):
+    cut_short = (run.spec.stop_when_solved and run.solved for each in cohorts for run in each.runs)
+    if not by_speed and any(cut_short):
         notes.append("Some runs stopped when they were solved, and so trained less than others.")
     return notes
 

@@ -32,7 +32,7 @@ def curves(cohorts: Sequence[Cohort], view: View, read: Callable[[str], series.R
     last = max((_reach(run, view.axis) for each in cohorts for run in each.runs), default=0)
     start, end = max(view.start or 0, 0), last if view.end is None else min(view.end, last)
     grid = np.linspace(start, end, view.points if start < end else 0)
-    window = view.window or (100 if view.key.startswith(("episode/", "info/")) else 1)
+    window = view.window or _usual_window(cohorts, view.key)
     bands = []
     for cohort in cohorts:
         runs = _one_per_seed(cohort, view.axis)
@@ -66,6 +66,14 @@ def curves(cohorts: Sequence[Cohort], view: View, read: Callable[[str], series.R
         x=grid.tolist(),
         bands=bands,
     )
+
+
+def _usual_window(cohorts: Sequence[Cohort], key: str) -> int:
+    """A mean over most of a run's episodes would lag so far that all runs looked alike."""
+    if not key.startswith(("episode/", "info/")):
+        return 1
+    most = max((run.episodes for each in cohorts for run in each.runs), default=0)
+    return next((each for each in (100, 50, 20, 10, 5) if 10 * each <= most), 1)
 
 
 def _reach(run: Run, axis: Axis) -> float:

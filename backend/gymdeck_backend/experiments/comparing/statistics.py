@@ -1,6 +1,7 @@
 """Estimates and tests that hold at few seeds. Higher is better, and `WORST` is no result at all.
 
-SciPy takes a second to import, so that waits until it is needed. Call these off the event loop.
+Of SciPy only `special` is used, and late: `stats` takes a second to import, which the first
+comparison would wait for. Call these off the event loop.
 """
 
 import math
@@ -9,34 +10,45 @@ from functools import lru_cache
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gymdeck.messages.comparison import Estimate
 
 ERROR_RATE = 0.05
 WORST = -math.inf
-_RESAMPLES = 9999
 _LARGE = 25
 
 Sample = tuple[float, ...]
 
 
 def estimate(values: Sequence[float]) -> Estimate:
-    """The interquartile mean with Tukey and McLaughlin's t interval for trimmed means."""
+    """The interquartile mean with Tukey and McLaughlin's interval for trimmed means, or with the
+    plain t interval's width if that is greater."""
     ordered = np.sort(values)
     size, cut = len(ordered), len(ordered) // 4
     middle = ordered[cut : size - cut]
     if not size or not np.isfinite(middle).all():
         return Estimate(iqm=None, low=None, high=None)
-    if middle[0] == middle[-1]:
+    # Alone, the first covers as little as 90% when the middle seeds lie close or at a ceiling.
+    reach = max(
+        _reach(np.clip(ordered, middle[0], middle[-1]), len(middle)),
+        _reach(np.maximum(ordered, ordered[np.isfinite(ordered)][0]), size),
+    )
+    if not reach:
         # Three seeds at 500 do not show that the next would be, as a width of zero would claim.
         return Estimate(iqm=middle[0], low=None, high=None)
-    from scipy import stats
-
-    # Yuen's form of the error, which allows for a cut that is less than a whole quarter.
-    spread = np.clip(ordered, middle[0], middle[-1]).var() * size
-    error = math.sqrt(spread / (len(middle) * (len(middle) - 1)))
-    iqm, reach = middle.mean(), error * stats.t.ppf(1 - ERROR_RATE / 2, len(middle) - 1)
+    iqm = middle.mean()
     return Estimate(iqm=iqm, low=iqm - reach, high=iqm + reach)
+
+
+def _reach(winsorised: NDArray[np.float64], kept: int) -> float:
+    """Half the interval's width, in Yuen's form. If all are kept, it is the plain t interval's."""
+    if winsorised[0] == winsorised[-1]:
+        return 0
+    from scipy.special import stdtrit
+
+    error = math.sqrt(winsorised.var() * len(winsorised) / (kept * (kept - 1)))
+    return float(error * stdtrit(kept - 1, 1 - ERROR_RATE / 2))
 
 
 def improvement(one: Sample, other: Sample) -> float:
@@ -48,22 +60,27 @@ def improvement(one: Sample, other: Sample) -> float:
 def p_value(one: Sample, other: Sample) -> float:
     """Mann and Whitney's two-sided test. It assumes nothing about the shape of the scores, which
     are often a mixture of perfect and hopeless."""
-    from scipy import stats
-
-    distinct = len({*one, *other})
-    if distinct == 1:
-        return 1.0
-    ranks = stats.rankdata([*one, *other])
-    samples = ranks[: len(one)], ranks[len(one) :]
-    if min(len(one), len(other)) > _LARGE:
-        return float(stats.mannwhitneyu(*samples, method="asymptotic").pvalue)
-    if distinct == len(ranks):
-        return float(stats.mannwhitneyu(*samples, method="exact").pvalue)
-    # SciPy's exact method is wrong for ties; shuffling the ranks is not.
-    shuffled = stats.permutation_test(
-        samples, lambda first, _, axis: first.sum(axis), n_resamples=_RESAMPLES, rng=0
+    one, other = sorted((one, other), key=len)
+    pooled = np.sort([*one, *other])
+    # Twice the mean rank of equal values, which is a whole number.
+    ranks, own = (
+        np.searchsorted(pooled, each, "left") + np.searchsorted(pooled, each, "right")
+        for each in (pooled, np.array(one))
     )
-    return float(shuffled.pvalue)
+    if ranks[0] == ranks[-1]:
+        return 1.0
+    total = int(own.sum())
+    if len(one) > _LARGE:
+        variance = ranks.var() * len(one) * len(other) / (len(pooled) - 1)
+        distance = max(0, abs(total - len(one) * ranks.mean()) - 1)
+        return math.erfc(distance / math.sqrt(2 * variance))
+    # Exact, with ties too: in how many ways can so many of the ranks have each sum?
+    ways = np.zeros((len(one) + 1, ranks[-len(one) :].sum() + 1))
+    ways[0, 0] = 1
+    for rank in ranks:
+        ways[1:, rank:] += ways[:-1, :-rank]
+    rarer = min(ways[-1, : total + 1].sum(), ways[-1, total:].sum())
+    return min(1.0, float(2 * rarer / ways[-1].sum()))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

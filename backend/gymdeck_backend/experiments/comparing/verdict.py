@@ -43,6 +43,8 @@ def merit(value: float | None, judge: Judge) -> float:
 def number(value: float | None) -> str:
     if value is None:
         return "–"
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
     return f"{value:,.1f}".removesuffix(".0") if abs(value) >= 10 else f"{value:.3g}"
 
 
@@ -64,7 +66,7 @@ def summarise(cohorts: Sequence[Cohort], judge: Judge) -> Summary:
         groups=groups,
         pairs=pairs,
         differences=differences(cohorts),
-        notes=caveats(cohorts, groups),
+        notes=caveats(cohorts, groups, is_speed(judge)),
     )
 
 

@@ -1,5 +1,9 @@
 name: The classic methods race on CartPole
-description: x
+description: >-
+  Five simple methods learn to balance the pole, and each stops once it averages 195 steps over 100
+  episodes. Watch the four without gradients get there on every seed, mostly within 30,000 steps,
+  with the graph first. The small neural network needs more steps, and on some seeds 600 episodes
+  are not enough. Switch the chart to Time to see what its gradient steps cost.
 seeds: 6
 judge: solve_steps
 x: episode

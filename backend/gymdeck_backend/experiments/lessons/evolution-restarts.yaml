@@ -1,5 +1,10 @@
 name: Evolution with and without restarts
-description: x
+description: >-
+  Evolution moves a network toward the better of 15 noisy copies. One variant starts again from a
+  new network whenever its recent generations fall behind. The two run alike until the first
+  restart; switch on Single seeds to see the drops. On CartPole restarts do not pay: their mean
+  training return ends lower, and most final policies of both variants score the full 200, so the
+  verdict finds no difference.
 seeds: 8
 x: episode
 shared:
@@ -8,5 +13,5 @@ shared:
   env_kwargs: { max_episode_steps: 200 }
   evaluation: { every: 150, unit: episode, episodes: 2, test_episodes: 10 }
 variants:
-  - { name: With restarts, params: { restart_when_stuck: true } }
-  - { name: Without restarts, params: { restart_when_stuck: false } }
+  - { name: Restarts, params: { restart_when_stuck: true } }
+  - { name: No restarts, params: { restart_when_stuck: false } }

@@ -24,7 +24,7 @@ async def suggestions(request: RunRequest, planner: Planner) -> list[Suggestion]
 
 
 async def plan_search(request: SweepRequest, planner: Planner) -> Search:
-    fair = {"stop_when_solved": is_speed(request.judge), "stop_after_streak": None}
+    fair = {"seed": 0, "stop_when_solved": is_speed(request.judge), "stop_after_streak": None}
     try:
         asked = RunRequest.model_validate(fair | given_fields(request.start))
         start = (await planner.plan(asked)).spec

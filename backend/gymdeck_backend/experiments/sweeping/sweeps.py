@@ -45,7 +45,7 @@ class Sweeps:
     async def load(self) -> None:
         query = select(SweepRow.id).where(~SweepRow.stopped, ~SweepRow.searched)
         for sweep in await self._store.database.read(lambda s: s.scalars(query).all()):
-            self._background.start(self._driver.drive(sweep))
+            self._background.start(self._drive(sweep))
 
     async def launch(self, search: Search, name: str | None) -> Sweep:
         start = search.start
@@ -53,7 +53,7 @@ class Sweeps:
         name = name or f"{title} sweep on {start.env}"[: limits.NAME_CHARACTERS]
         row = SweepRow(id=new_id("sweep"), name=name, created_at=utc_now(), search=search)
         await self._store.database.write(lambda session: session.add(row))
-        self._background.start(self._driver.drive(row.id))
+        self._background.start(self._drive(row.id))
         return await self.get(row.id)
 
     async def heads(self, offset: int, limit: int) -> list[SweepHead]:
@@ -114,7 +114,7 @@ class Sweeps:
                     if run.id in unfinished and run.status == "stopped":
                         await self._runs.resume(run.id, request)
                 await self._mark(sweep, stopped=False)
-                self._background.start(self._driver.drive(sweep))
+                self._background.start(self._drive(sweep))
 
     async def delete(self, sweep: str) -> None:
         async with self._store.lock(sweep):
@@ -125,6 +125,14 @@ class Sweeps:
             query = delete(SweepRow).where(SweepRow.id == sweep)
             await self._store.database.write(lambda session: session.execute(query))
             self._importance.pop(sweep, None)
+
+    async def _drive(self, sweep: str) -> None:
+        try:
+            await self._driver.drive(sweep)
+        except Exception:
+            # It would otherwise show as running for ever. The fault goes to the server's log.
+            await self.stop(sweep)
+            raise
 
     async def _read(self, sweep: str) -> tuple[SweepRow, list[TrialRow]]:
         return await self._store.database.read(lambda session: load(session, sweep))
