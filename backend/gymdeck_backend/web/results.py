@@ -89,7 +89,9 @@ async def download_snapshot(id: str, snapshot: str, backend: Backend) -> Respons
 @router.get("/checkpoint/{name}", dependencies=[Depends(owner_only)], **file_of(BINARY))
 async def download_checkpoint_file(id: str, name: str, backend: Backend) -> Response:
     """A file of the newest checkpoint, for the job that resumes the run."""
-    return FileResponse(await backend.results.checkpoint_file(id, name), media_type=BINARY)
+    response = FileResponse(await backend.results.checkpoint_file(id, name), media_type=BINARY)
+    response.chunk_size = 1 << 22  # each read is a trip to a thread, and a memory has gigabytes
+    return response
 
 
 @router.post("/evaluate")

@@ -794,7 +794,7 @@ export interface paths {
         };
         /**
          * Get Curves
-         * @description `window` is by default 100 for a series of episodes, and 1 for any other.
+         * @description `window` is by default up to 100 for a series of episodes, and 1 for any other.
          */
         get: operations["get_curves"];
         put?: never;
@@ -1211,7 +1211,7 @@ export interface components {
             iqm: number | null;
             /**
              * Low
-             * @description With `high`, its 95% interval. Null where the middle half has no spread to judge by.
+             * @description With `high`, its 95% interval. Null where ties leave no spread to judge by.
              */
             low: number | null;
             /** High */
@@ -3588,7 +3588,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/zip": string;
+                "application/octet-stream": string;
             };
         };
         responses: {
