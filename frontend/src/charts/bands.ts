@@ -3,8 +3,7 @@
 import type { Data } from "plotly.js";
 import type { Band, Curves } from "../api/types";
 import { groupColor } from "./colors";
-import { asText, type View } from "./figures";
-import { layoutOf } from "./layout";
+import { asText, layoutOf, type View } from "./figures";
 import type { Figure } from "./Plot";
 
 export const sizeOf = ({ recorded, runs }: Band) =>
@@ -75,8 +74,6 @@ export function bandFigure({ bands, x }: Curves, hidden: number[], view: View): 
     layout: {
       ...layout,
       hovermode: traces.length > 12 ? "closest" : layout.hovermode,
-      xaxis: { ...layout.xaxis, nticks: 8 },
-      yaxis: { ...layout.yaxis, nticks: 7 },
     },
   };
 }

@@ -49,11 +49,11 @@ async function savePicture(figure: Figure, curves: Curves, view: View, format: "
 
 interface Props {
   query: CurvesQuery & { key: string };
-  version: unknown;
+  training: boolean;
   onRemove?: () => void;
 }
 
-export function BandChart({ query, version, onRemove }: Props) {
+export function BandChart({ query, training, onRemove }: Props) {
   const { view, setRange } = useChartView();
   const [address, change] = useUrlState();
   const hide = address.get("hide");
@@ -62,7 +62,7 @@ export function BandChart({ query, version, onRemove }: Props) {
     const others = hidden.filter((each) => each !== index);
     change({ hide: (others.length < hidden.length ? others : [...hidden, index]).join("_") });
   };
-  const answer = useCurves(query, version);
+  const answer = useCurves(query, training);
   const curves = answer.data;
   const figure = useMemo(
     () => (curves?.bands.some((band) => band.recorded) ? bandFigure(curves, hidden, view) : null),

@@ -1,6 +1,6 @@
 import { Button, Group, NativeSelect, SegmentedControl, Stack, Switch } from "@mantine/core";
 import { IconZoomReset } from "@tabler/icons-react";
-import type { Selection } from "../api/comparison";
+import { isTraining, type Selection } from "../api/comparison";
 import { RETURN, type Summary } from "../api/types";
 import { AXES, useChartView } from "../charts/useChartView";
 import { useUrlState } from "../ui/useUrlState";
@@ -22,12 +22,6 @@ interface Props {
   selection: Selection;
   summary: Summary | undefined;
 }
-
-/** Changes whenever a run has got further. */
-const versionOf = (summary?: Summary) =>
-  summary?.groups.map(({ runs }) =>
-    runs.reduce((sum, run) => sum + run.progress + +run.counted, 0),
-  );
 
 /** Charts that share their axis and zoom. All their settings live in the address. */
 export function Charts({ selection, summary, charts = [RETURN] }: Props) {
@@ -99,7 +93,7 @@ export function Charts({ selection, summary, charts = [RETURN] }: Props) {
           <BandChart
             key={key}
             query={{ ...selection, ...query, key }}
-            version={versionOf(summary)}
+            training={isTraining(summary)}
             onRemove={
               keys.length > 1 ? () => setKeys(keys.filter((each) => each !== key)) : undefined
             }
