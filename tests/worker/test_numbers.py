@@ -52,7 +52,8 @@ def test_episodes_played_side_by_side_equal_those_played_alone():
 
 def test_an_endless_episode_is_capped_in_evaluation_and_can_be_stopped():
     run = trained("Endless-v0", "a2c", steps=100, evaluation={"test_episodes": 1})
-    assert run.spec.evaluation.max_steps == run.ended.score == 2000
+    assert run.spec.evaluation.max_steps == run.ended.score == 10_000
+    assert "2 of 2 evaluation episodes had not ended after 10,000 steps" in run.log[0].text
     assert evaluated(run, 2).capped == 2
     assert Offline(spec_of("Endless-v0", "a2c", steps=10**9)).run(50).ended.outcome == "interrupted"
 

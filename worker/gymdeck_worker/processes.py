@@ -40,6 +40,7 @@ class Processes:
         self._spares: deque[asyncio.Task[_Process]] = deque()
         self._running: dict[str, tuple[Job, asyncio.Task[_Process]]] = {}
         self._watchers: set[asyncio.Task[None]] = set()
+        self._ending = False
         self._reaper = Reaper()
         self._refill()
 
@@ -63,6 +64,7 @@ class Processes:
 
     async def shut_down(self, seconds: float) -> None:
         """Gives runs so long to save their checkpoints, and ends all else at once."""
+        self._ending = True
         for job, starting in list(self._running.values()):
             if job.task.kind == "train":
                 (await starting).send(_LEAVE)
@@ -95,6 +97,8 @@ class Processes:
             self._spares.appendleft(starting)
             if len(self._spares) > 2 * _SPARES:
                 (await self._spares.pop()).kill()
+        if self._ending and job.task.kind != "train":
+            cause = "was ended, as its worker is shutting down"
         self._exited(job, cause, files)
 
 

@@ -52,7 +52,7 @@ class EvaluationPlan(Input):
     """By how many standard errors the confirming episodes must clear the goal."""
     max_steps: int | None = Field(None, ge=1, le=limits.EPISODE_STEPS)
     """Where evaluated and played episodes are cut. By default at the environment's time limit,
-    or at 2,000 steps if it has none."""
+    or at 10,000 steps if it has none."""
 
 
 class RunRequest(Input):

@@ -9,10 +9,9 @@ from gymdeck.messages.base import Refused
 from gymdeck.messages.catalog import EnvCheck, Finding, Fit
 from gymdeck_worker.environments.arena import Arena
 from gymdeck_worker.environments.camera import Camera, to_jpeg
-from gymdeck_worker.environments.episode_cap import NO_TIME_LIMIT, episode_cap
 from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.faults import in_a_sentence, traceback_of
-from gymdeck_worker.jobs.resolve import misfits, open_arena
+from gymdeck_worker.jobs.resolve import EPISODE_CAP, NO_TIME_LIMIT, misfits, open_arena
 from gymdeck_worker.spaces.structure import Numeric, in_words, leaves
 
 _PLAY_SECONDS = 3
@@ -98,7 +97,7 @@ def _seeding(arena: Arena, recipe: Recipe) -> Finding:
 
 
 def _play(arena: Arena, report: EnvCheck) -> list[Finding]:
-    cap = arena.time_limit or episode_cap(arena)
+    cap = arena.time_limit or EPISODE_CAP
     began, steps = time.perf_counter(), 0
     returns: list[float] = []
     for seed in range(_EPISODES):

@@ -25,10 +25,11 @@ from gymdeck_worker.learning.agent import Agent
 from gymdeck_worker.learning.task import Task
 from gymdeck_worker.training.setup import task_of
 
-EPISODE_CAP = 2000
+EPISODE_CAP = 10_000
+"""Many environments end their episodes by themselves, and a game of Pong can last thousands."""
 NO_TIME_LIMIT = (
-    "The environment has no time limit. If its episodes can go on for ever, add the time_limit "
-    "wrapper."
+    "Gymnasium knows of no time limit for this environment. If its episodes can go on for ever, "
+    "add the time_limit wrapper."
 )
 _EVALUATIONS = 40
 _FEWEST_EVALUATIONS = 5

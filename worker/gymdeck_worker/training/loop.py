@@ -123,6 +123,7 @@ class Training(Stateful):
         recorder.standing = lambda: (self.judge.recent_return, self.judge.solved)
 
         self._checkpoints = Checkpoints(outlet, job.attempt, self, self.agent.memory)
+        self._told_of_cap = False
         self._pace, self._live_due = Pace(), 0.0
         self._snapshots, self._evaluated_at, self._evaluation_due = 0, [0, 0], False
         self.under_way = self.stepping = False
@@ -252,6 +253,14 @@ class Training(Stateful):
         recorder.activity = "Evaluating"
         trial, best = self.judge.evaluate(self.agent.policy(), snapshot, recorder.now())
         recorder.activity = "Training"
+        if trial.capped and not self._told_of_cap:
+            self._told_of_cap = True
+            recorder.log(
+                "note",
+                f"{trial.capped} of {len(trial.results)} evaluation episodes had not ended after "
+                f"{self.spec.evaluation.max_steps:,} steps, and count with their return so far. "
+                "To play longer ones, raise evaluation.max_steps.",
+            )
         values = {EVALUATION: trial.mean}
         if any("is_success" in result.info for result in trial.results):
             values["evaluation/is_success"] = fmean(
