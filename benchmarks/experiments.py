@@ -45,7 +45,8 @@ RANGES = {
 
 def store_runs(plan: Plan, session: Session) -> list[str]:
     """Simulated curves, stored as training stores them."""
-    rng, episodes, ids = np.random.default_rng(0), np.arange(1, EPISODES + 1), []
+    rng, episodes = np.random.default_rng(0), np.arange(1, EPISODES + 1)
+    ids: list[str] = []
     for variant, seed in np.ndindex(VARIANTS, SEEDS):
         params = plan.spec.params | {"epochs": 2 + variant}
         spec = plan.spec.model_copy(update={"seed": seed, "params": params})

@@ -70,7 +70,7 @@ class ExperimentHead(Message):
     description: str
     created_at: datetime
     status: Status
-    """`finished` once every run has finished or failed."""
+    """`finished` once every run has finished or failed, and `failed` if all have failed."""
     progress: float
     counts: dict[Status, int]
     """How many runs have each status."""

@@ -1273,7 +1273,7 @@ export interface components {
             /**
              * Max Steps
              * @description Where evaluated and played episodes are cut. By default at the environment's time limit,
-             *     or at 2,000 steps if it has none.
+             *     or at 10,000 steps if it has none.
              */
             max_steps?: number | null;
         };
@@ -1315,7 +1315,7 @@ export interface components {
             /**
              * Max Steps
              * @description Where evaluated and played episodes are cut. By default at the environment's time limit,
-             *     or at 2,000 steps if it has none.
+             *     or at 10,000 steps if it has none.
              */
             max_steps: number | null;
         };
@@ -1353,7 +1353,7 @@ export interface components {
             created_at: string;
             /**
              * Status
-             * @description `finished` once every run has finished or failed.
+             * @description `finished` once every run has finished or failed, and `failed` if all have failed.
              * @enum {string}
              */
             status: "queued" | "running" | "stopped" | "finished" | "failed";
@@ -1401,7 +1401,7 @@ export interface components {
             created_at: string;
             /**
              * Status
-             * @description `finished` once every run has finished or failed.
+             * @description `finished` once every run has finished or failed, and `failed` if all have failed.
              * @enum {string}
              */
             status: "queued" | "running" | "stopped" | "finished" | "failed";

@@ -56,7 +56,9 @@ function Trials({ sweep: { trials, ranges, judge } }: { sweep: Sweep }) {
               )}
             </Table.Td>
             <Table.Td c={state === "complete" ? undefined : "dimmed"} className={classes.state}>
-              {STATES[state]}
+              {state === "complete" && value === null && isSpeed(judge)
+                ? "Unsolved"
+                : STATES[state]}
               {error && `: ${error}`}
             </Table.Td>
             <Table.Td fw={600}>{judged(value, judge)}</Table.Td>

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from gymdeck.messages.comparison import Group, Summary
 from gymdeck.messages.sweeps import Winner
-from gymdeck_backend.experiments.comparing.verdict import JUDGES, merit, number
+from gymdeck_backend.experiments.comparing.verdict import JUDGES, is_speed, merit, number
 from gymdeck_backend.experiments.sweeping.driver import START, trial_label
 from gymdeck_backend.experiments.tables import TrialRow
 
@@ -20,7 +20,8 @@ def conclude(final: Summary, trials: Sequence[TrialRow]) -> tuple[Winner | None,
 
     best = max(groups, key=standing, default=None)
     if not best or best.estimate.iqm is None:
-        return None, "No winner: on fresh seeds, too many runs of every leader had no result."
+        fate = "missed the goal" if is_speed(judge) else "failed"
+        return None, f"No winner: on fresh seeds, over a quarter of each leader's runs {fate}."
     trial = next((each for each in trials if trial_label(each.number) == best.label), None)
     start = next((each for each in groups if each.label == START), None)
     beaten = [
