@@ -98,13 +98,14 @@ def test_baselines_play_the_experiments_seeds_and_a_broken_one_is_named(backend)
         else jobs.Failure(message="KeyError: 3")
     )
     path = f"/experiments/{launch(backend, PPO | {'seed': 1}, seeds=2)['id']}"
-    backend.http.post(f"/api{path}/seeds", json={"seeds": 1})
 
-    def played():
+    def played(seeds):
         lean, broken = backend.get(path)["summary"]["baselines"]
-        return (lean, broken) if len(lean["scores"]) == 3 and broken["error"] else None
+        return (lean, broken) if len(lean["scores"]) == seeds and broken["error"] else None
 
-    lean, broken = wait_for(played)
+    wait_for(lambda: played(2))
+    backend.http.post(f"/api{path}/seeds", json={"seeds": 1})
+    lean, broken = wait_for(lambda: played(3))
     assert (lean["scores"], lean["estimate"]["iqm"]) == ({"1": 10, "2": 20, "3": 30}, 20)
     assert broken["error"] == "KeyError: 3"
     assert {(*job.imports,) for job in worker.started if job.task.kind == "baseline"} == {
