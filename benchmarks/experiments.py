@@ -97,7 +97,9 @@ def compare() -> bool:
 def sweep() -> bool:
     with Server("--slots", "2") as server:
         began = time.monotonic()
-        launched = server.client.launch_sweep(POOR_START, ranges=RANGES, trials=30)
+        launched = server.client.launch_sweep(
+            POOR_START, ranges=RANGES, leaders=2, seeds=8, trials=30
+        )
         result = server.client.wait_sweep(launched)
         seconds = time.monotonic() - began
     pruned = sum(trial.state == "pruned" for trial in result.trials)
