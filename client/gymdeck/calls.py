@@ -1,13 +1,15 @@
 """What the client's methods are made of."""
 
 import os
+import shutil
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
-from gymdeck.connection import Connection
+from gymdeck.connection import Connection, given
 from gymdeck.errors import GymdeckError
 
 Answer = TypeVar("Answer")
@@ -29,7 +31,15 @@ class Calls:
 
     def _save(self, file: str | os.PathLike[str], path: str, **query: Any) -> Path:
         target = Path(file).expanduser()
-        target.write_bytes(self._connection.request("GET", f"/api{path}", **query))
+        # An archive may not fit the memory, and a broken download must leave the old file.
+        with (
+            self._connection.stream("GET", f"/api{path}", params=given(**query)) as response,
+            TemporaryFile() as whole,
+        ):
+            whole.writelines(response.iter_bytes())
+            whole.seek(0)
+            with target.open("wb") as saved:
+                shutil.copyfileobj(whole, saved)
         return target
 
 

@@ -34,6 +34,7 @@ from gymdeck.messages.runs import (
     Series,
     Snapshot,
     Status,
+    WatchLink,
 )
 from gymdeck.messages.spec import Plan
 from gymdeck.messages.viewers import Frame, RunEvent, StatusEvent
@@ -147,6 +148,26 @@ class Client(ExperimentCalls):
         """Go on from the checkpoint, to a new total budget if one is given."""
         body = given(steps=steps, episodes=episodes, accept_changed_sources=accept_changed_sources)
         return self._post(Run, f"{_path(run)}/resume", body)
+
+    def fork(self, run: RunOrId, *, snapshot: Which | None = None, **fields: Any) -> Run:
+        """Branch off the checkpoint, or off a snapshot's weights. `fields` are what changes."""
+        return self._post(Run, f"{_path(run)}/fork", given(snapshot=snapshot) | fields)
+
+    def export_run(self, run: RunOrId, path: str | os.PathLike[str]) -> Path:
+        """Save the whole run as a zip file."""
+        return self._save(path, f"{_path(run)}/archive.zip")
+
+    def import_run(self, path: str | os.PathLike[str]) -> Run:
+        with (
+            Path(path).expanduser().open("rb") as archive,
+            self._connection.stream("POST", "/api/runs/import", content=archive) as response,
+        ):
+            return Run.model_validate_json(response.read())
+
+    def watch_link(self, run: RunOrId | None = None) -> str:
+        """A link for seeing all runs and changing nothing. It opens on `run`, if given."""
+        page = self.link(run) if run else f"{self.url}/"
+        return f"{page}#token={self._get(WatchLink, '/watch-link').token}"
 
     def update(
         self,

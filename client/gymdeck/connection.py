@@ -38,19 +38,22 @@ class Connection:
 
     def request(self, method: str, path: str, body: object = None, **query: Any) -> bytes:
         content = None if body is None else json.dumps(body, default=_plain)
+        headers = {"Content-Type": "application/json"} if content else None
+        with self.stream(
+            method, path, params=given(**query), content=content, headers=headers
+        ) as response:
+            return response.read()
+
+    @contextmanager
+    def stream(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
+        """A successful answer, whose body is still to be read."""
         try:
-            response = self._http.request(
-                method,
-                path,
-                params=given(**query),
-                content=content,
-                headers={"Content-Type": "application/json"} if content else None,
-            )
+            with self._http.stream(method, path, **options) as response:
+                if not response.is_success:
+                    raise self._refusal(response.status_code, response.read())
+                yield response
         except httpx.TransportError as error:
             raise self._unreachable(error) from None
-        if not response.is_success:
-            raise self._refusal(response.status_code, response.content)
-        return response.content
 
     @contextmanager
     def socket(self, path: str, **query: Any) -> Iterator[ClientConnection]:

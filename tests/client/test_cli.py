@@ -116,3 +116,17 @@ def test_the_catalog_is_listed(gymdeck):
 def test_check_fails_on_an_error_only(gymdeck):
     assert "ppo: fits" in gymdeck("check", "CartPole-v1").stdout
     assert "error" in gymdeck("check", "Raises-v0", code=1).stdout
+
+
+def test_a_run_is_forked_exported_imported_and_shared(server, tmp_path):
+    client = server.client
+    parent = client.wait(client.launch("FrozenLake-v1", "q-learning", steps=200, goal=None))
+    forked = server.cli("fork", parent.id, "--snapshot", "0", "--param", "gamma=0.5", "--detach")
+    child = client.wait(forked.stdout.strip())
+    assert (child.parent.snapshot, child.spec.params["gamma"]) == (0, 0.5)
+    archive = server.cli("export", child.id, cwd=tmp_path).stdout.strip()
+    copy = server.cli("import", archive, cwd=tmp_path).stdout.strip()
+    assert copy != child.id and client.episodes(copy) == client.episodes(child)
+    link = server.cli("share").stdout.strip()
+    assert server.cli("show", copy, "--server", link).returncode == 0
+    assert "watching only" in server.cli("delete", copy, "-y", "--server", link).stderr

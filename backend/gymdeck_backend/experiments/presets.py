@@ -57,7 +57,7 @@ def _show(row: PresetRow) -> PresetInfo:
     return PresetInfo(
         id=row.id,
         description=row.description,
-        kind="classic",
+        kind="saved",
         env=row.spec.env,
         algorithm=row.spec.algorithm,
         request=row.spec.model_dump(mode="json", exclude=_LEFT_OUT),

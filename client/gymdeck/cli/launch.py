@@ -1,4 +1,4 @@
-"""The commands that follow a run to its end: `run`, `resume` and `watch`."""
+"""The commands that follow a run to its end: `run`, `resume`, `fork` and `watch`."""
 
 import sys
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,21 @@ if TYPE_CHECKING:
 Assignments = tuple[tuple[str, Any], ...]
 
 detach_option = option("--detach", is_flag=True, help="Print the run's id and return at once.")
+param_option = option(
+    "--param",
+    "params",
+    type=Assignment(),
+    multiple=True,
+    help="A parameter of the algorithm, such as gamma=0.98. Repeatable.",
+)
+set_option = option(
+    "--set",
+    "settings",
+    type=Assignment(),
+    multiple=True,
+    metavar="FIELD=JSON",
+    help="Any other field of the request, such as evaluation.episodes=20. Repeatable.",
+)
 
 
 @click.command(epilog=EPILOG)
@@ -42,22 +57,9 @@ detach_option = option("--detach", is_flag=True, help="Print the run's id and re
 @option("--episodes", type=Value(), help="The budget in episodes.")
 @option("--name", help="What the run is called.")
 @option("--tag", "tags", type=Listed(), multiple=True, help="Repeatable.")
-@option(
-    "--param",
-    "params",
-    type=Assignment(),
-    multiple=True,
-    help="A parameter of the algorithm, such as gamma=0.98. Repeatable.",
-)
+@param_option
 @env_kwarg_option
-@option(
-    "--set",
-    "settings",
-    type=Assignment(),
-    multiple=True,
-    metavar="FIELD=JSON",
-    help="Any other field of the request, such as evaluation.episodes=20. Repeatable.",
-)
+@set_option
 @option("--pace", "max_steps_per_second", type=Value(), help="At most so many steps a second.")
 @detach_option
 @json_option
@@ -83,11 +85,7 @@ def run(
         if given.keys() & {"steps", "episodes"}:
             request |= {"steps": None, "episodes": None}
         request |= given
-        for field, value in settings:
-            _assign(request, field.split("."), value)
-        for field, assignments in [("params", params), ("env_kwargs", env_kwargs)]:
-            for key, value in assignments:
-                _assign(request, [field, key], value)
+        _assign_all(request, settings, params, env_kwargs)
 
     if file:
         from gymdeck.cli.verdicts import accompany
@@ -119,6 +117,35 @@ def resume(client: "Client", run_id: str, detach: bool, as_json: bool, **changes
 
 @click.command(epilog=EPILOG)
 @run_argument
+@option("--snapshot", type=Value(), help="Begin with the weights of best, latest or an id.")
+@option("--seed", type=Value(), help="By default the parent's.")
+@option("--steps", type=Value(), help="The total budget in steps, with the parent's counted in.")
+@option("--episodes", type=Value(), help="The total budget in episodes.")
+@option("--name", help="What the fork is called.")
+@param_option
+@env_kwarg_option
+@set_option
+@detach_option
+@json_option
+@with_client
+def fork(
+    client: "Client",
+    run_id: str,
+    params: Assignments,
+    env_kwargs: Assignments,
+    settings: Assignments,
+    detach: bool,
+    as_json: bool,
+    **fields: Any,
+) -> None:
+    """Branch a new run off a checkpoint or a snapshot."""
+    request = {name: value for name, value in fields.items() if value is not None}
+    _assign_all(request, settings, params, env_kwargs)
+    _accompany(client, client.fork(run_id, **request), detach, as_json)
+
+
+@click.command(epilog=EPILOG)
+@run_argument
 @json_option
 @with_client
 def watch(client: "Client", run_id: str, as_json: bool) -> None:
@@ -140,6 +167,16 @@ def _accompany(client: "Client", run: "Run", detach: bool, as_json: bool) -> Non
         say(run.id)
 
 
+def _assign_all(
+    request: dict[str, Any], settings: Assignments, params: Assignments, env_kwargs: Assignments
+) -> None:
+    for field, value in settings:
+        _assign(request, field.split("."), value)
+    for field, assignments in [("params", params), ("env_kwargs", env_kwargs)]:
+        for key, value in assignments:
+            _assign(request, [field, key], value)
+
+
 def _assign(target: dict[str, Any], path: list[str], value: Any) -> None:
     for name in path[:-1]:
         target = target.setdefault(name, {})
@@ -148,4 +185,4 @@ def _assign(target: dict[str, Any], path: list[str], value: Any) -> None:
     target[path[-1]] = value
 
 
-COMMANDS = [run, resume, watch]
+COMMANDS = [run, resume, fork, watch]

@@ -1,6 +1,7 @@
 """The commands that list runs and change them."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +15,7 @@ from gymdeck.cli.options import (
     runs_argument,
     with_client,
 )
+from gymdeck.cli.results import output_option
 from gymdeck.cli.terminal import number, one_line, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -144,4 +146,32 @@ def delete(client: "Client", run_ids: tuple[str, ...], yes: bool) -> None:
         say(f"Deleted {run_id}.")
 
 
-COMMANDS = [list_runs, show, stop, rename, tag, pace, delete]
+@click.command()
+@run_argument
+@output_option("RUN.zip")
+@with_client
+def export(client: "Client", run_id: str, output: Path | None) -> None:
+    """Save a whole run as one archive."""
+    run = client.run(run_id)
+    say(str(client.export_run(run, output or f"{run.id}.zip")))
+
+
+@click.command("import")
+@click.argument("archive", type=click.Path(dir_okay=False))
+@with_client
+def import_run(client: "Client", archive: str) -> None:
+    """Add an exported run, and print its id."""
+    run = client.import_run(archive)
+    say(client.link(run), aside=True)
+    say(run.id)
+
+
+@click.command()
+@click.argument("run_id", metavar="[RUN]", required=False)
+@with_client
+def share(client: "Client", run_id: str | None) -> None:
+    """Print a link for watching, which can change nothing."""
+    say(client.watch_link(run_id and client.run(run_id)))
+
+
+COMMANDS = [list_runs, show, stop, rename, tag, pace, delete, export, import_run, share]

@@ -48,12 +48,12 @@ class Showcase(Message):
 
     title: str
     order: int
-    max_steps_per_second: float | None = None
-    """The pace at which it takes about half a minute."""
+    request: Settings = {}
+    """What the card lays over the preset, such as a pace at which it takes half a minute."""
 
 
 class PresetInfo(Entry):
-    kind: Literal["tuned", "classic"]
+    kind: Literal["tuned", "classic", "saved"]
     """The tuned preset of a pair is its default."""
     env: str
     algorithm: str

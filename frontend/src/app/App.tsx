@@ -11,6 +11,7 @@ import { ExperimentsPage } from "../experiments/ExperimentsPage";
 import { HomePage } from "../home/HomePage";
 import { LaunchPage } from "../launch/LaunchPage";
 import { RunPage } from "../run/RunPage";
+import { OwnerOnly, WatchingOnly } from "../session/OwnerOnly";
 import { SessionGate } from "../session/SessionGate";
 import { SweepPage } from "../sweeps/SweepPage";
 import { CrashPage, MissingPage } from "./ErrorPages";
@@ -19,7 +20,14 @@ import { cssVariables, theme } from "./theme";
 
 const pages = [
   { path: "/", element: <HomePage /> },
-  { path: "/launch", element: <LaunchPage /> },
+  {
+    path: "/launch",
+    element: (
+      <OwnerOnly otherwise={<WatchingOnly />}>
+        <LaunchPage />
+      </OwnerOnly>
+    ),
+  },
   { path: "/runs/:id", element: <RunPage /> },
   { path: "/compare", element: <ComparePage /> },
   { path: "/experiments", element: <ExperimentsPage /> },

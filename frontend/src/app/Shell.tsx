@@ -3,6 +3,8 @@ import { IconApi, IconMoon, IconSun } from "@tabler/icons-react";
 import { Link, NavLink, Outlet, ScrollRestoration } from "react-router";
 import { useCatalogRefresh } from "../api/catalog";
 import { urls } from "../api/urls";
+import { OwnerOnly } from "../session/OwnerOnly";
+import { Share } from "../session/Share";
 import { ConnectionLamp, ConnectionNotice } from "./Connection";
 import classes from "./Shell.module.css";
 
@@ -40,9 +42,12 @@ export function Shell() {
               Runs
             </NavLink>
             <NavLink to="/experiments">Experiments</NavLink>
-            <NavLink to="/launch">Launch</NavLink>
+            <OwnerOnly>
+              <NavLink to="/launch">Launch</NavLink>
+            </OwnerOnly>
           </nav>
           <ConnectionLamp />
+          <Share />
           <Tooltip label="API reference">
             <ActionIcon
               component="a"

@@ -12,6 +12,7 @@ import { type Family, isLive, useDelete, useResume, useStop } from "../api/exper
 import type { Status } from "../api/types";
 import { MissingPage } from "../app/ErrorPages";
 import { STATUSES } from "../runs/StatusBadge";
+import { OwnerOnly } from "../session/OwnerOnly";
 import { LoadFailure } from "../ui/Blank";
 import { Dialog } from "../ui/Dialog";
 import { Failure } from "../ui/Failure";
@@ -100,29 +101,33 @@ export function BatchPage({ family, batch, facts, actions, children }: Props) {
           </Group>
         </Stack>
         <Group gap="xs">
-          {isLive(batch.status) && (
-            <Button
-              variant="default"
-              leftSection={<IconPlayerStop size={16} />}
-              loading={stop.isPending}
-              onClick={() => stop.mutate()}
-            >
-              Stop
-            </Button>
-          )}
-          {batch.status === "stopped" && (
-            <Button
-              leftSection={<IconPlayerPlay size={16} />}
-              loading={resume.isPending}
-              onClick={() => resume.mutate(codeChanged)}
-            >
-              {codeChanged ? "Resume with the new code" : "Resume"}
-            </Button>
-          )}
+          <OwnerOnly>
+            {isLive(batch.status) && (
+              <Button
+                variant="default"
+                leftSection={<IconPlayerStop size={16} />}
+                loading={stop.isPending}
+                onClick={() => stop.mutate()}
+              >
+                Stop
+              </Button>
+            )}
+            {batch.status === "stopped" && (
+              <Button
+                leftSection={<IconPlayerPlay size={16} />}
+                loading={resume.isPending}
+                onClick={() => resume.mutate(codeChanged)}
+              >
+                {codeChanged ? "Resume with the new code" : "Resume"}
+              </Button>
+            )}
+          </OwnerOnly>
           {actions}
-          <ActionIcon variant="default" size={36} aria-label="Delete" onClick={askToDelete}>
-            <IconTrash size={17} />
-          </ActionIcon>
+          <OwnerOnly>
+            <ActionIcon variant="default" size={36} aria-label="Delete" onClick={askToDelete}>
+              <IconTrash size={17} />
+            </ActionIcon>
+          </OwnerOnly>
         </Group>
       </Group>
       {resume.error && <Failure title="It was not resumed" message={resume.error.message} />}

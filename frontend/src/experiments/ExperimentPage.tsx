@@ -9,6 +9,7 @@ import type { Experiment } from "../api/types";
 import { Comparison } from "../compare/Comparison";
 import { ExportMenu } from "../compare/ExportMenu";
 import { budgetInWords } from "../runs/budget";
+import { OwnerOnly } from "../session/OwnerOnly";
 import { Dialog } from "../ui/Dialog";
 import { counted } from "../ui/format";
 import { notations } from "../ui/notations";
@@ -70,9 +71,11 @@ export function ExperimentPage() {
     modals.open({ title: "Add seeds", children: <AddSeeds experiment={experiment} /> });
   const actions = (
     <>
-      <Button variant="default" leftSection={<IconPlus size={16} />} onClick={askForSeeds}>
-        Add seeds
-      </Button>
+      <OwnerOnly>
+        <Button variant="default" leftSection={<IconPlus size={16} />} onClick={askForSeeds}>
+          Add seeds
+        </Button>
+      </OwnerOnly>
       <ExportMenu selection={selection} name={experiment.name} />
     </>
   );

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { useExperiments, useSweeps } from "../api/experiments";
 import { Rows } from "../compare/Details";
+import { OwnerOnly } from "../session/OwnerOnly";
 import { Blank, LoadFailure } from "../ui/Blank";
 import { counted, dateAndTime } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -76,17 +77,25 @@ export function ExperimentsPage() {
     <Stack gap={20}>
       <Group gap="xs">
         <Title mr="auto">Experiments</Title>
-        <Button component={Link} to="/launch?mode=sweep" variant="default">
-          New sweep
-        </Button>
-        <Button component={Link} to="/launch?mode=experiment" leftSection={<IconPlus size={16} />}>
-          New experiment
-        </Button>
+        <OwnerOnly>
+          <Button component={Link} to="/launch?mode=sweep" variant="default">
+            New sweep
+          </Button>
+          <Button
+            component={Link}
+            to="/launch?mode=experiment"
+            leftSection={<IconPlus size={16} />}
+          >
+            New experiment
+          </Button>
+        </OwnerOnly>
       </Group>
       <Panel className={classes.list}>
         <List />
       </Panel>
-      <Lessons />
+      <OwnerOnly>
+        <Lessons />
+      </OwnerOnly>
     </Stack>
   );
 }

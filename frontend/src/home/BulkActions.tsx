@@ -11,6 +11,7 @@ import { isActive, useResumeRuns, useStopRuns } from "../api/runs";
 import type { Run } from "../api/types";
 import { comparePath } from "../compare/ComparePage";
 import { dialogs, needsBudget } from "../runs/dialogs";
+import { OwnerOnly } from "../session/OwnerOnly";
 
 export function BulkActions({ runs, onClear }: { runs: Run[]; onClear: () => void }) {
   const stop = useStopRuns();
@@ -30,43 +31,45 @@ export function BulkActions({ runs, onClear }: { runs: Run[]; onClear: () => voi
       >
         Compare
       </Button>
-      <Button
-        size="xs"
-        variant="default"
-        leftSection={<IconPlayerStop size={14} />}
-        disabled={!active.length}
-        loading={stop.isPending}
-        onClick={() => stop.mutate(active)}
-      >
-        Stop
-      </Button>
-      <Button
-        size="xs"
-        variant="default"
-        leftSection={<IconPlayerPlay size={14} />}
-        disabled={!resumable.length}
-        loading={resume.isPending}
-        onClick={() => resume.mutate(resumable)}
-      >
-        Resume
-      </Button>
-      <Button
-        size="xs"
-        variant="default"
-        leftSection={<IconTag size={14} />}
-        onClick={() => dialogs.addTags(runs)}
-      >
-        Tag
-      </Button>
-      <Button
-        size="xs"
-        variant="light"
-        color="red"
-        leftSection={<IconTrash size={14} />}
-        onClick={() => dialogs.delete(runs, onClear)}
-      >
-        Delete
-      </Button>
+      <OwnerOnly>
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<IconPlayerStop size={14} />}
+          disabled={!active.length}
+          loading={stop.isPending}
+          onClick={() => stop.mutate(active)}
+        >
+          Stop
+        </Button>
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<IconPlayerPlay size={14} />}
+          disabled={!resumable.length}
+          loading={resume.isPending}
+          onClick={() => resume.mutate(resumable)}
+        >
+          Resume
+        </Button>
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<IconTag size={14} />}
+          onClick={() => dialogs.addTags(runs)}
+        >
+          Tag
+        </Button>
+        <Button
+          size="xs"
+          variant="light"
+          color="red"
+          leftSection={<IconTrash size={14} />}
+          onClick={() => dialogs.delete(runs, onClear)}
+        >
+          Delete
+        </Button>
+      </OwnerOnly>
       <Button size="xs" variant="subtle" color="gray" ml="auto" onClick={onClear}>
         Clear selection
       </Button>

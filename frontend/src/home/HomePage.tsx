@@ -5,6 +5,8 @@ import { Link } from "react-router";
 import { useRuns } from "../api/runs";
 import { BrokenSources } from "../catalog/BrokenSources";
 import { Lessons } from "../experiments/Lessons";
+import { ImportButton } from "../runs/ImportButton";
+import { OwnerOnly, WatchingOnly } from "../session/OwnerOnly";
 import { LoadFailure } from "../ui/Blank";
 import { Caption } from "../ui/Panel";
 import classes from "./home.module.css";
@@ -31,6 +33,7 @@ function Welcome() {
         >
           Set up your own run
         </Button>
+        <ImportButton />
         <Text size="sm" c="dimmed">
           Any environment, any algorithm that fits it, every parameter.
         </Text>
@@ -50,15 +53,19 @@ export function HomePage() {
     <Stack gap={28}>
       <BrokenSources />
       {anyRun.data.total === 0 ? (
-        <Welcome />
+        <OwnerOnly otherwise={<WatchingOnly />}>
+          <Welcome />
+        </OwnerOnly>
       ) : (
         <>
           <LiveTiles />
-          <Stack gap={8}>
-            <Caption>Start with one click</Caption>
-            <Showcase compact />
-          </Stack>
-          <Lessons compact />
+          <OwnerOnly>
+            <Stack gap={8}>
+              <Caption>Start with one click</Caption>
+              <Showcase compact />
+            </Stack>
+            <Lessons compact />
+          </OwnerOnly>
           <RunList />
         </>
       )}

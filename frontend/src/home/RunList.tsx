@@ -3,6 +3,8 @@ import { IconPlus, IconSearchOff } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { useRuns } from "../api/runs";
+import { ImportButton } from "../runs/ImportButton";
+import { OwnerOnly } from "../session/OwnerOnly";
 import { Blank, LoadFailure } from "../ui/Blank";
 import { count } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -26,9 +28,12 @@ export function RunList() {
         <Text c="dimmed" size="sm" flex={1}>
           {runs && count(total)}
         </Text>
-        <Button component={Link} to="/launch" leftSection={<IconPlus size={16} />}>
-          New run
-        </Button>
+        <OwnerOnly>
+          <ImportButton />
+          <Button component={Link} to="/launch" leftSection={<IconPlus size={16} />}>
+            New run
+          </Button>
+        </OwnerOnly>
       </Group>
       <Panel style={{ overflow: "hidden" }}>
         <Box p="sm">

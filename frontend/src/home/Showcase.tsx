@@ -18,7 +18,7 @@ function Card({ preset, compact }: { preset: PresetInfo; compact: boolean }) {
   const titleOf = useAlgorithmTitle();
   const start = () =>
     launch.mutate(
-      { preset: preset.id, max_steps_per_second: preset.showcase?.max_steps_per_second },
+      { preset: preset.id, ...preset.showcase?.request },
       { onSuccess: (run) => navigate(`/runs/${run.id}`) },
     );
   return (

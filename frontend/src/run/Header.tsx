@@ -3,6 +3,7 @@ import {
   IconAdjustments,
   IconDice5,
   IconDots,
+  IconDownload,
   IconFileSpreadsheet,
   IconFileZip,
   IconGitFork,
@@ -92,6 +93,12 @@ function RunAgain({ run }: { run: Run }) {
 
 function More({ run }: { run: Run }) {
   const navigate = useNavigate();
+  const downloads = [
+    ["All recorded values (CSV)", urls.compared("series.csv", { runs: run.id })],
+    ["TensorBoard event files", urls.compared("tensorboard.zip", { runs: run.id })],
+    ["Report with video (HTML)", urls.compared("report.html", { runs: run.id })],
+    ["Spec (YAML)", urls.spec("runs", run.id)],
+  ];
   return (
     <Menu>
       <Menu.Target>
@@ -108,6 +115,17 @@ function More({ run }: { run: Run }) {
         >
           Download episodes (CSV)
         </Menu.Item>
+        {downloads.map(([label, href]) => (
+          <Menu.Item
+            key={label}
+            leftSection={<IconDownload size={16} />}
+            component="a"
+            href={href}
+            download
+          >
+            {label}
+          </Menu.Item>
+        ))}
         <OwnerOnly>
           <Menu.Item
             leftSection={<IconFileZip size={16} />}

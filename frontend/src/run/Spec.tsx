@@ -1,14 +1,9 @@
 import { Stack, Text, Title } from "@mantine/core";
 import type { Run, Settings } from "../api/types";
 import { Commands } from "../launch/Commands";
+import { setting } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import classes from "./run.module.css";
-
-/** JSON on one line, with spaces at which it can wrap. */
-const write = (value: unknown) =>
-  typeof value === "string"
-    ? value
-    : JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
 
 function Listing({ title, values }: { title: string; values: Settings }) {
   return (
@@ -20,7 +15,7 @@ function Listing({ title, values }: { title: string; values: Settings }) {
         {Object.entries(values).map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>
-            <dd>{write(value)}</dd>
+            <dd>{setting(value)}</dd>
           </div>
         ))}
       </dl>
