@@ -9,17 +9,24 @@ import this file, and it then times their saves.
 import json
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
 import psutil
 from gymnasium.spaces import Box, Discrete
 
+from gymdeck.messages.runs import Moment, Run
+from gymdeck_worker.environments.wrappers import Step
 from gymdeck_worker.training.checkpoints import Checkpoints
 
-RUNS = {
+if TYPE_CHECKING:
+    from tests.harness import Server
+
+RUNS: dict[str, dict[str, Any]] = {
     # 3 GB of memory, filled as fast as a learning DQN can.
     "noise": {
         "env": "Noise-v0",
@@ -35,28 +42,28 @@ RUNS = {
 REPORT = "checkpoint-cost "
 
 
-class Noise(gymnasium.Env):
+class Noise(gymnasium.Env[Any, Any]):
     """Pictures of CarRacing's size that cost next to nothing."""
 
     observation_space = Box(0, 255, (96, 96, 3), np.uint8)
     action_space = Discrete(5)
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.pictures = np.random.default_rng(0).integers(0, 256, (16, 96, 96, 3), np.uint8)
 
-    def reset(self, *, seed=None, options=None):
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         return self.pictures[0], {}
 
-    def step(self, action):
+    def step(self, action: Any) -> Step:
         return self.pictures[self.np_random.integers(16)], 0.0, False, False, {}
 
 
-def time_saves():
+def time_saves() -> None:
     save, spent = Checkpoints.save, {"saving": 0.0, "blocked": 0.0}
     began = time.monotonic()
 
-    def timed(self, now):
+    def timed(self: Checkpoints, now: Moment) -> None:
         wall, cpu = time.monotonic(), time.thread_time()
         save(self, now)
         spent["saving"] += time.thread_time() - cpu
@@ -66,10 +73,10 @@ def time_saves():
         totals = {"sending": sending, "cpu": time.process_time(), "wall": time.monotonic() - began}
         print(REPORT + json.dumps(spent | totals))
 
-    Checkpoints.save = timed
+    Checkpoints.save = timed  # type: ignore[method-assign]
 
 
-def measure(server, name):
+def measure(server: "Server", name: str) -> None:
     client, backend = server.client, server.backend()
     request = RUNS[name] | {"preset": "defaults", "seed": 0, "goal": None, "device": "cpu"}
     once = {"every": 10**9, "episodes": 1, "test_episodes": 1, "max_steps": 10}
@@ -77,7 +84,7 @@ def measure(server, name):
     run = client.launch(algorithm="dqn", evaluation=once, **request)
     peaks = {"trainer": 0, "backend": 0}
 
-    def watch_until(condition):
+    def watch_until(condition: Callable[[Run], bool]) -> Run:
         while not condition(current := client.run(run)):
             assert current.status != "failed", current.traceback
             for process in server.processes():
@@ -119,7 +126,7 @@ if __name__ == "__main__":
         for name in sys.argv[1:] or RUNS:
             measure(server, name)
 else:
-    gymnasium.register("Noise-v0", Noise, max_episode_steps=1000)
+    gymnasium.register("Noise-v0", f"{__name__}:Noise", max_episode_steps=1000)
     gymnasium.register(
         "TimedCarRacing-v0",
         "gymnasium.envs.box2d.car_racing:CarRacing",

@@ -1,6 +1,10 @@
 """Small runs of every algorithm, and steering them. `benchmarks/kills.py` uses these too."""
 
-from tests.harness import wait_for
+from typing import Any
+
+from gymdeck import Client
+from gymdeck.messages.runs import Run
+from tests.harness import Server, wait_for
 
 _SMALL = {"hidden": [16], "learning_rate": 0.01}
 _REPLAY = _SMALL | {"batch_size": 16, "learning_starts": 50, "memory_size": 300, "train_every": 8}
@@ -19,7 +23,7 @@ PARAMS = {
 CRAWL = 5
 
 
-def small(algorithm, **changes):
+def small(algorithm: str, **changes: Any) -> dict[str, Any]:
     return {
         "env": "Pendulum-v1" if algorithm in ("sac", "td3", "ddpg") else "CartPole-v1",
         "algorithm": algorithm,
@@ -35,13 +39,13 @@ def small(algorithm, **changes):
     } | changes
 
 
-def finished(client, run):
+def finished(client: Client, run: Run) -> Run:
     run = client.wait(run, 300)
     assert run.status == "finished", run.traceback or run.error
     return run
 
 
-def results(client, run):
+def results(client: Client, run: Run) -> tuple[Any, ...]:
     """All that a run has recorded and scored, but for the clock."""
     run = finished(client, run)
     episodes = [(each.step, each.return_, each.length) for each in client.episodes(run)]
@@ -49,11 +53,11 @@ def results(client, run):
     return episodes, {each.key: (each.x, each.y) for each in charts}, run.score, run.final_score
 
 
-def advance(client, runs, steps=100):
+def advance(client: Client, runs: list[Run], steps: int = 100) -> None:
     """Lets each run take some more steps, and leaves it crawling, so that none finishes early."""
     goals = {run.id: client.update(run, max_steps_per_second=150).steps + steps for run in runs}
 
-    def all_arrived():
+    def all_arrived() -> bool:
         for run in map(client.run, list(goals)):
             assert run.status in ("queued", "running"), run.error
             if run.status == "running" and run.steps >= goals[run.id]:
@@ -64,14 +68,12 @@ def advance(client, runs, steps=100):
     wait_for(all_arrived, 120)
 
 
-def stopped_midway(client, request):
+def stopped_midway(client: Client, request: dict[str, Any]) -> Run:
     run = client.launch(**request, max_steps_per_second=CRAWL)
     advance(client, [run])
     client.stop(run)
     return client.update(run, max_steps_per_second=None)
 
 
-def fork(server, run, **body):
-    response = server.http.post(f"/api/runs/{run.id}/fork", json=body)
-    assert response.status_code == 201, response.text
-    return server.client.run(response.json()["id"])
+def fork(server: Server, run: Run, **body: Any) -> Run:
+    return server.client.fork(run, **body)
