@@ -78,7 +78,12 @@ def time_saves() -> None:
 
 def measure(server: "Server", name: str) -> None:
     client, backend = server.client, server.backend()
-    request = RUNS[name] | {"preset": "defaults", "seed": 0, "goal": None, "device": "cpu"}
+    request: dict[str, Any] = RUNS[name] | {
+        "preset": "defaults",
+        "seed": 0,
+        "goal": None,
+        "device": "cpu",
+    }
     once = {"every": 10**9, "episodes": 1, "test_episodes": 1, "max_steps": 10}
     backend_before = sum(backend.cpu_times()[:2])
     run = client.launch(algorithm="dqn", evaluation=once, **request)
