@@ -67,7 +67,8 @@ def test_the_installed_wheel_does_the_main_job(wheel, tmp_path, start_server):
 
 def test_every_import_is_a_declared_dependency_with_a_pin():
     extras = PROJECT["optional-dependencies"]
-    declared = [*PROJECT["dependencies"], *extras["box2d"], *extras["mujoco"]]
+    optional = [each for name in extras.keys() - {"dev"} for each in extras[name]]
+    declared = [*PROJECT["dependencies"], *optional]
     names = {canonicalize_name(Requirement(each).name) for each in declared}
     pins = dict(re.findall(r"(.+)==(.+)", (ROOT / "constraints.txt").read_text()))
     for requirement in map(Requirement, declared + extras["dev"]):
