@@ -11,6 +11,9 @@ from gymdeck_worker.spaces import structure
 from gymdeck_worker.spaces.actions import Actions
 from gymdeck_worker.spaces.observations import Observations
 
+KNOWLEDGE = "agent."
+"""Begins the names of what a stored snapshot holds beside its policy."""
+
 
 @dataclass(frozen=True)
 class TrainedPolicy:
@@ -35,6 +38,12 @@ class TrainedPolicy:
             masks = self.actions.read_mask(info)[None]
         chosen = self.policy.act(self.observations.encode(observation)[None], masks)
         return self.actions.decode(chosen[0])
+
+    def to_onnx(self) -> bytes:
+        """A model from the environment's observations to its actions. Needs the `onnx` extra."""
+        from gymdeck_worker.insight.export import to_onnx
+
+        return to_onnx(self)
 
     def to_bytes(self) -> bytes:
         return to_file(

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gymdeck import limits
 from gymdeck.messages.base import Message, Refused
+from gymdeck.messages.insight import Advance
 from gymdeck.messages.jobs import (
     DISMISSED,
     Answer,
@@ -45,7 +46,7 @@ class ShortJob:
         self._connected = False
         self._failure: str | None = None
 
-    def send(self, message: Policy | Control, payload: bytes = b"") -> None:
+    def send(self, message: Policy | Control | Advance, payload: bytes = b"") -> None:
         """Replaces an earlier message of its type that has not been sent yet."""
         self._outbox[message.type] = pack(message, payload)
         self._has_mail.set()

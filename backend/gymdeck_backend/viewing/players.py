@@ -10,6 +10,7 @@ from gymdeck.messages.viewers import PlayerCommand, PlayerError, Shown
 from gymdeck_backend.concurrency import Background, first_of
 from gymdeck_backend.errors import Unavailable
 from gymdeck_backend.sockets import Socket
+from gymdeck_backend.viewing.episodes import Episodes
 from gymdeck_backend.viewing.player import LIVE, Player, Stage
 from gymdeck_backend.viewing.screen import Screen
 
@@ -26,6 +27,7 @@ class Players:
         self._background = background
         self._playing: dict[Player, asyncio.Task[None]] = {}
         self._shared: dict[str, Player] = {}
+        self.episodes = Episodes(stage)
 
     async def serve(self, socket: Socket, run: str, snapshot: str, seed: str) -> None:
         screen = Screen(socket)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from gymdeck.messages.jobs import Answer, Evaluate, Film, Policy
-from gymdeck.messages.runs import Evaluation, Snapshot
+from gymdeck.messages.insight import MapQuery, PolicyMap, Stress
+from gymdeck.messages.jobs import Answer, DrawMap, Evaluate, Export, Film, Policy, PolicyTask
+from gymdeck.messages.runs import Evaluation, EvaluationRequest, Snapshot
 from gymdeck.messages.spec import RunSpec
 from gymdeck_backend.errors import NotFound
 from gymdeck_backend.fleet.jobs import Jobs, value_of
@@ -45,8 +46,14 @@ class Policies:
 
         return await self._store.read(run, read)
 
-    async def evaluate(self, policy: StoredPolicy, episodes: int, seed: int) -> Evaluation:
-        task = Evaluate(spec=policy.spec, snapshot=policy.snapshot.id, episodes=episodes, seed=seed)
+    async def evaluate(self, policy: StoredPolicy, request: EvaluationRequest) -> Evaluation:
+        task = Evaluate(
+            spec=policy.spec,
+            snapshot=policy.snapshot.id,
+            episodes=request.episodes,
+            seed=request.seed,
+            stress=Stress(**request.model_dump(include=set(Stress.model_fields))),
+        )
         answer, _ = await self._ask(policy, task)
         return value_of(answer, Evaluation)
 
@@ -54,7 +61,16 @@ class Policies:
         _, video = await self._ask(policy, Film(spec=policy.spec, seed=seed))
         return video
 
-    async def _ask(self, policy: StoredPolicy, task: Evaluate | Film) -> tuple[Answer, bytes]:
+    async def map(self, policy: StoredPolicy, query: MapQuery) -> PolicyMap:
+        task = DrawMap(spec=policy.spec, snapshot=policy.snapshot.id, query=query)
+        answer, _ = await self._ask(policy, task)
+        return value_of(answer, PolicyMap)
+
+    async def onnx(self, policy: StoredPolicy) -> bytes:
+        _, model = await self._ask(policy, Export(spec=policy.spec))
+        return model
+
+    async def _ask(self, policy: StoredPolicy, task: PolicyTask) -> tuple[Answer, bytes]:
         spec = policy.spec
         worker = await self._fleet.worker_for(spec.env, spec.algorithm)
         imports = worker.imports(spec.env, [spec.algorithm], spec.wrappers)

@@ -9,12 +9,13 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from gymdeck.messages.runs import Axis, LogLine, Series, Snapshot
+from gymdeck.messages.insight import Diagnosis
+from gymdeck.messages.runs import Axis, LogLine, Run, Series, Snapshot
 from gymdeck_backend.errors import Conflict, NotFound
 from gymdeck_backend.storage import series, snapshots
 from gymdeck_backend.storage.store import Store
 from gymdeck_backend.storage.tables import LogRow, RunRow
-from gymdeck_backend.viewing import charts
+from gymdeck_backend.viewing import charts, diagnosis
 
 _COLUMNS = {"step": series.STEP, "episode": series.EPISODE, "seconds": series.SECONDS}
 _CSV_ROWS = 4 * series.CHUNK
@@ -33,6 +34,17 @@ class Results:
 
     async def snapshots(self, run: str) -> list[Snapshot]:
         return await self._store.read(run, lambda session, _: snapshots.of_run(session, run))
+
+    async def diagnoses(self, run: Run) -> list[Diagnosis]:
+        def examine(session: Session, _: RunRow) -> list[Diagnosis]:
+            values = {
+                key: series.read(session, run.id, key)[:, series.VALUE] for key in diagnosis.KEYS
+            }
+            kept = snapshots.of_run(session, run.id)
+            case = diagnosis.Case(run.spec, values, kept, run.steps, run.progress, bool(run.solved))
+            return diagnosis.diagnose(case)
+
+        return await self._store.read(run.id, examine)
 
     async def checkpoint_file(self, run: str, name: str) -> Path:
         path = self._store.files.checkpoint(run, name)

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
 from gymdeck import limits
+from gymdeck.messages.insight import Diagnosis, MapQuery, PolicyMap, Recording
 from gymdeck.messages.runs import (
     RETURN,
     Axis,
@@ -98,10 +99,10 @@ async def download_checkpoint_file(id: str, name: str, backend: Backend) -> Resp
 async def evaluate_run(
     id: str, request: Request, backend: Backend, body: EvaluationRequest | None = None
 ) -> Evaluation:
-    """Plays episodes with a snapshot, without exploration."""
+    """Plays episodes with a snapshot, without exploration, and under stress if any is given."""
     body = body or EvaluationRequest()
     policy = await backend.policies.load(id, str(body.snapshot))
-    work = backend.policies.evaluate(policy, body.episodes, body.seed)
+    work = backend.policies.evaluate(policy, body)
     return await while_connected(request, work)
 
 
@@ -117,3 +118,41 @@ async def download_video(
     policy = await backend.policies.load(id, snapshot)
     video = await while_connected(request, backend.policies.film(policy, seed))
     return Response(video, 200, attachment(policy.run_name, f"seed-{seed}.mp4"), "video/mp4")
+
+
+@router.get("/policy.onnx", **file_of(BINARY))
+async def download_onnx(
+    id: str, request: Request, backend: Backend, snapshot: str = "best"
+) -> Response:
+    """A neural policy, with its normalisation and action scaling. Needs the `onnx` extra."""
+    policy = await backend.policies.load(id, snapshot)
+    model = await while_connected(request, backend.policies.onnx(policy))
+    ending = f"snapshot-{policy.snapshot.id}.onnx"
+    return Response(model, 200, attachment(policy.run_name, ending), BINARY)
+
+
+@router.get("/episode")
+async def record_episode(
+    id: str,
+    request: Request,
+    backend: Backend,
+    snapshot: str = "best",
+    seed: Annotated[int, Query(ge=0, le=limits.SEED)] = 0,
+) -> Recording:
+    """One episode, with what the policy saw, chose and expected at each step."""
+    return await while_connected(request, backend.players.episodes.record(id, snapshot, seed))
+
+
+@router.get("/snapshots/{snapshot}/map")
+async def get_map(
+    id: str, snapshot: str, query: Annotated[MapQuery, Query()], request: Request, backend: Backend
+) -> PolicyMap:
+    """The policy's actions and values over a grid world, or over two numbers that it observes."""
+    policy = await backend.policies.load(id, snapshot)
+    return await while_connected(request, backend.policies.map(policy, query))
+
+
+@router.get("/diagnoses")
+async def list_diagnoses(id: str, backend: Backend) -> list[Diagnosis]:
+    """What the run's curves show to have gone wrong, each with a fork that may mend it."""
+    return await backend.results.diagnoses(await backend.runs.get(id))

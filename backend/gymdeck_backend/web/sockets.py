@@ -7,6 +7,7 @@ from fastapi import APIRouter, WebSocket
 from gymdeck import limits
 from gymdeck_backend.sockets import Socket
 from gymdeck_backend.web.context import Backend
+from gymdeck_backend.web.guard import is_watch_only
 
 router = APIRouter(prefix="/ws")
 TRY_AGAIN_LATER = 1013
@@ -38,6 +39,13 @@ async def play_run(
 ) -> None:
     socket = Socket(websocket)
     await _admit(socket, backend.viewers, lambda: backend.players.serve(socket, id, snapshot, seed))
+
+
+@router.websocket("/runs/{id}/episode")
+async def step_through_episode(websocket: WebSocket, id: str, backend: Backend) -> None:
+    socket, episodes = Socket(websocket), backend.players.episodes
+    query, watcher = dict(websocket.query_params), is_watch_only(websocket)
+    await _admit(socket, backend.viewers, lambda: episodes.serve(socket, id, query, watcher))
 
 
 @router.websocket("/worker")

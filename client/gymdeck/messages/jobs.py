@@ -10,6 +10,7 @@ from pydantic import Field, JsonValue
 
 from gymdeck.messages.base import Message, Problem
 from gymdeck.messages.catalog import EnvRequest
+from gymdeck.messages.insight import Advance, MapQuery, Scene, Step, Stress
 from gymdeck.messages.runs import LogLine, Moment, Snapshot
 from gymdeck.messages.spec import RunSpec, Settings
 from gymdeck.messages.viewers import Control, Frame
@@ -70,6 +71,7 @@ class Evaluate(Message):
     snapshot: int
     episodes: int
     seed: int
+    stress: Stress = Stress()
 
 
 class Baseline(Message):
@@ -104,6 +106,33 @@ class Play(Message):
     """The episode to repeat. With none, the seeds count up from 0."""
 
 
+class Inspect(Message):
+    """Waits for a `Policy`, sends a `Scene` and the first `Step`, and then obeys `Advance`."""
+
+    kind: Literal["inspect"] = "inspect"
+    spec: RunSpec
+    snapshot: int
+    seed: int
+    stress: Stress
+    pictures: bool
+
+
+class DrawMap(Message):
+    """Waits for a `Policy`, and answers with a `PolicyMap`."""
+
+    kind: Literal["map"] = "map"
+    spec: RunSpec
+    snapshot: int
+    query: MapQuery
+
+
+class Export(Message):
+    """Waits for a `Policy`, and answers with an ONNX model as the payload."""
+
+    kind: Literal["export"] = "export"
+    spec: RunSpec
+
+
 class Branch(Message):
     """How a fork departs from its parent, whose files it has until it saves its own."""
 
@@ -129,7 +158,8 @@ class Train(Message):
     branch: Branch | None = None
 
 
-Task = Describe | Resolve | ResolveFork | Examine | Evaluate | Baseline | Film | Play | Train
+PolicyTask = Evaluate | Film | Play | Inspect | DrawMap | Export
+Task = Describe | Resolve | ResolveFork | Examine | Baseline | PolicyTask | Train
 
 
 class Job(Message):
@@ -228,7 +258,8 @@ class Ended(Record):
 
 AnyRecord = Started | Batch | SnapshotTaken | FilePart | Checkpointed | Ended
 FromJob = Annotated[
-    Answer | Refusal | Failure | Frame | Policy | AnyRecord, Field(discriminator="type")
+    Answer | Refusal | Failure | Frame | Scene | Step | Policy | AnyRecord,
+    Field(discriminator="type"),
 ]
 
 
@@ -245,4 +276,4 @@ class Directive(Message):
     """Each change of this asks for a checkpoint."""
 
 
-ToJob = Annotated[Policy | Control | Directive, Field(discriminator="type")]
+ToJob = Annotated[Policy | Control | Advance | Directive, Field(discriminator="type")]

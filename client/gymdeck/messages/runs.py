@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, WrapValidator
 
 from gymdeck import limits
 from gymdeck.messages.base import Input, Message
+from gymdeck.messages.insight import Stress
 from gymdeck.messages.spec import Name, RunRequest, RunSpec, Settings, Tags
 
 Status = Literal["queued", "running", "stopped", "finished", "failed"]
@@ -171,7 +172,7 @@ class LogLine(Moment):
     text: str
 
 
-class EvaluationRequest(Input):
+class EvaluationRequest(Stress):
     episodes: int = Field(10, ge=1, le=limits.EVALUATION_EPISODES)
     seed: int = Field(0, ge=0, le=limits.SEED)
     """Episode i is reset with `seed + i`. Training never uses these seeds."""

@@ -560,7 +560,7 @@ export interface paths {
         put?: never;
         /**
          * Evaluate Run
-         * @description Plays episodes with a snapshot, without exploration.
+         * @description Plays episodes with a snapshot, without exploration, and under stress if any is given.
          */
         post: operations["evaluate_run"];
         delete?: never;
@@ -581,6 +581,86 @@ export interface paths {
          * @description One episode. `snapshot` is `best`, `latest` or an id.
          */
         get: operations["download_video"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/policy.onnx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Onnx
+         * @description A neural policy, with its normalisation and action scaling. Needs the `onnx` extra.
+         */
+        get: operations["download_onnx"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/episode": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Record Episode
+         * @description One episode, with what the policy saw, chose and expected at each step.
+         */
+        get: operations["record_episode"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/snapshots/{snapshot}/map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Map
+         * @description The policy's actions and values over a grid world, or over two numbers that it observes.
+         */
+        get: operations["get_map"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/diagnoses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Diagnoses
+         * @description What the run's curves show to have gone wrong, each with a fork that may mend it.
+         */
+        get: operations["list_diagnoses"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1112,6 +1192,32 @@ export interface components {
              */
             bands: components["schemas"]["Band"][];
         };
+        /** Diagnosis */
+        Diagnosis: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "diverging" | "entropy" | "saturated" | "unrewarded" | "fallen";
+            /** Title */
+            title: string;
+            /** Evidence */
+            evidence: string;
+            /**
+             * Key
+             * @description The series that shows it.
+             */
+            key: string;
+            /** Advice */
+            advice: string;
+            /**
+             * Fork
+             * @description The body of the fork that follows the advice.
+             */
+            fork: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
+        };
         /** Difference */
         Difference: {
             /** Field */
@@ -1121,6 +1227,21 @@ export interface components {
              * @description One for each group.
              */
             values: components["schemas"]["JsonValue"][];
+        };
+        /**
+         * Edge
+         * @description Where an action has led from a cell of a graph.
+         */
+        Edge: {
+            /** Action */
+            action: number;
+            /**
+             * To
+             * @description The cell's index along each dimension. Null is failure.
+             */
+            to: number[] | null;
+            /** Count */
+            count: number;
         };
         /**
          * EnvCheck
@@ -1321,6 +1442,27 @@ export interface components {
         };
         /** EvaluationRequest */
         EvaluationRequest: {
+            /**
+             * Env Kwargs
+             * @description Arguments for the environment, laid over the run's.
+             */
+            env_kwargs?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /**
+             * Observation Noise
+             * @description The spread of the noise on each continuous number, where 1 is that number's own spread in
+             *     random play, or the whole range of a pixel.
+             * @default 0
+             */
+            observation_noise?: number;
+            /**
+             * Action Noise
+             * @description For choices, the chance of a random one. For continuous actions, the spread of the noise,
+             *     where 1 is half their range.
+             * @default 0
+             */
+            action_noise?: number;
             /**
              * Episodes
              * @default 10
@@ -1737,6 +1879,16 @@ export interface components {
             version: string;
         };
         JsonValue: unknown;
+        /** Key */
+        Key: {
+            /**
+             * Code
+             * @description As in a browser's `KeyboardEvent.code`.
+             */
+            code: string;
+            /** Does */
+            does: string;
+        };
         /** Lesson */
         Lesson: {
             /** Id */
@@ -1781,6 +1933,44 @@ export interface components {
             kind: "note" | "mark" | "output";
             /** Text */
             text: string;
+        };
+        /** MapAxis */
+        MapAxis: {
+            /** Dimension */
+            dimension: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+        };
+        /** MapCell */
+        MapCell: {
+            /** Choice */
+            choice: number[];
+            /** Value */
+            value: number | null;
+            /**
+             * Kind
+             * @default open
+             * @enum {string}
+             */
+            kind: "open" | "start" | "goal" | "hazard" | "unvisited" | "dead";
+            /**
+             * Label
+             * @default
+             */
+            label: string;
+            /**
+             * Wall
+             * @description On its right.
+             * @default false
+             */
+            wall: boolean;
+            /**
+             * Edges
+             * @default []
+             */
+            edges: components["schemas"]["Edge"][];
         };
         /** Member */
         Member: {
@@ -1889,6 +2079,61 @@ export interface components {
              */
             notes: string[];
         };
+        /**
+         * PolicyMap
+         * @description What a snapshot does and expects over a grid world, or a plane of its observations.
+         */
+        PolicyMap: {
+            /** Snapshot */
+            snapshot: number;
+            /** Columns */
+            columns: number;
+            /**
+             * Cells
+             * @description Row by row, from the top.
+             */
+            cells: components["schemas"]["MapCell"][];
+            /**
+             * Axes
+             * @description Across and up. Null for a grid world.
+             */
+            axes: [
+                components["schemas"]["MapAxis"],
+                components["schemas"]["MapAxis"]
+            ] | null;
+            /** Observation Names */
+            observation_names: string[];
+            /** Action Names */
+            action_names: string[];
+            /** Action Bounds */
+            action_bounds: [
+                number,
+                number
+            ][] | null;
+            /**
+             * Value Kind
+             * @enum {string}
+             */
+            value_kind: "value" | "score";
+            /**
+             * Layers
+             * @default []
+             */
+            layers: string[];
+            /**
+             * Layer
+             * @default 0
+             */
+            layer: number;
+            /**
+             * Trail
+             * @description The episode from seed 0, in cells from the top left corner.
+             */
+            trail: [
+                number,
+                number
+            ][];
+        };
         /** PresetInfo */
         PresetInfo: {
             /** Id */
@@ -1908,7 +2153,7 @@ export interface components {
              * @description The tuned preset of a pair is its default.
              * @enum {string}
              */
-            kind: "tuned" | "classic";
+            kind: "tuned" | "classic" | "saved";
             /** Env */
             env: string;
             /** Algorithm */
@@ -1994,6 +2239,12 @@ export interface components {
             points: number;
             /** Values */
             values: components["schemas"]["JsonValue"][] | null;
+        };
+        /** Recording */
+        Recording: {
+            scene: components["schemas"]["Scene"];
+            /** Steps */
+            steps: components["schemas"]["Step"][];
         };
         /** ResumeRequest */
         ResumeRequest: {
@@ -2325,6 +2576,45 @@ export interface components {
              */
             max_steps_per_second?: number | null;
         };
+        /**
+         * Scene
+         * @description What an episode's numbers mean. It comes before its steps.
+         */
+        Scene: {
+            /**
+             * Type
+             * @default scene
+             * @constant
+             */
+            type: "scene";
+            /** Snapshot */
+            snapshot: number;
+            /** Policy Step */
+            policy_step: number;
+            /** Steps Per Second */
+            steps_per_second: number;
+            /** Observation Names */
+            observation_names: string[];
+            /**
+             * Action Names
+             * @description Of each choice's values, or of each continuous number.
+             */
+            action_names: string[];
+            /**
+             * Action Bounds
+             * @description Null where actions are choices.
+             */
+            action_bounds: [
+                number,
+                number
+            ][] | null;
+            /** Gamma */
+            gamma: number | null;
+            /** Keys */
+            keys: components["schemas"]["Key"][];
+            /** Turn Based */
+            turn_based: boolean;
+        };
         /** SeedCurve */
         SeedCurve: {
             /** Run */
@@ -2381,10 +2671,13 @@ export interface components {
             /** Order */
             order: number;
             /**
-             * Max Steps Per Second
-             * @description The pace at which it takes about half a minute.
+             * Request
+             * @description What the card lays over the preset, such as a pace at which it takes half a minute.
+             * @default {}
              */
-            max_steps_per_second: number | null;
+            request: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
         };
         /** SignIn */
         SignIn: {
@@ -2465,6 +2758,72 @@ export interface components {
              * Format: base64
              */
             content: string;
+        };
+        /**
+         * Step
+         * @description A state, what the policy makes of it, and the action and reward that led to it.
+         */
+        Step: {
+            /**
+             * Type
+             * @default step
+             * @constant
+             */
+            type: "step";
+            /** Step */
+            step: number;
+            /**
+             * Text
+             * @description The environment's `ansi` rendering, where it has no picture.
+             */
+            text: string | null;
+            /** Why No Image */
+            why_no_image: string | null;
+            /**
+             * Picture Bytes
+             * @description So much of the payload is the video's JPEG. The rest is a PNG of the network's input.
+             */
+            picture_bytes: number;
+            /**
+             * Observation
+             * @description As the policy got it, noise included. At most 64 numbers, and none of an image.
+             */
+            observation: number[];
+            /**
+             * Choice
+             * @description What the policy would do here: places in `action_names`, or continuous numbers.
+             */
+            choice: number[];
+            /**
+             * Scores
+             * @description For each of `action_names`. Null for one that is masked.
+             */
+            scores: (number | null)[] | null;
+            /**
+             * Score Kind
+             * @enum {string}
+             */
+            score_kind: "value" | "probability" | "score";
+            /**
+             * Value
+             * @description The discounted return that it expects from here.
+             */
+            value: number | null;
+            /** Edges */
+            edges: components["schemas"]["Edge"][];
+            /**
+             * Taken
+             * @description The action before this state, in the form of `choice`.
+             */
+            taken: number[];
+            /** By Hand */
+            by_hand: boolean;
+            /** Reward */
+            reward: number;
+            /** Total Reward */
+            total_reward: number;
+            /** Ended */
+            ended: ("terminated" | "truncated" | "capped") | null;
         };
         /**
          * Streak
@@ -4356,6 +4715,178 @@ export interface operations {
                 };
                 content: {
                     "video/mp4": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_onnx: {
+        parameters: {
+            query?: {
+                snapshot?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    record_episode: {
+        parameters: {
+            query?: {
+                snapshot?: string;
+                seed?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recording"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_map: {
+        parameters: {
+            query?: {
+                /** @description The observation's number that runs across. */
+                x?: number | null;
+                y?: number | null;
+                /** @description Which of the map's `layers` to draw. */
+                layer?: number | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+                snapshot: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyMap"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_diagnoses: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diagnosis"][];
                 };
             };
             /** @description No worker is ready. */

@@ -15,7 +15,7 @@ from gymdeck_worker.learning.neural import Widths
 from gymdeck_worker.learning.off_policy import ReplayAgent, ReplayParams
 from gymdeck_worker.learning.policies import NetworkPolicy, Policy
 from gymdeck_worker.learning.schedules import Schedule, ScheduledShare
-from gymdeck_worker.learning.task import Metrics, Moves, Task, Transitions
+from gymdeck_worker.learning.task import Metrics, Moves, Opinion, Task, Transitions
 from gymdeck_worker.learning.updates import Learner
 
 
@@ -95,6 +95,11 @@ class DQN(ReplayAgent[DQNParams]):
     def adopt(self, policy: Policy) -> None:
         super().adopt(policy)
         self.learner["target"].copy_(self.learner["online"])
+
+    def explain(self, observations: Array, masks: Array | None) -> Opinion:
+        values = self.unscaled(self._policy.outputs(self.normalized(observations)))
+        allowed = values if masks is None else np.where(masks, values, -np.inf)
+        return Opinion(allowed.max(1), values, "value")
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         actions = self.task.actions

@@ -1,5 +1,7 @@
 """A directed graph over grid cells, whose edges count where each action has led."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
@@ -45,6 +47,15 @@ class Graph(SurvivalAgent[GraphParams]):
         # As in training, an untried action ranks with the threshold.
         scores = np.where(tried, scores, self.params.threshold - 1e-9)
         return TablePolicy(self.grid, scores, np.asarray(tried.any(1)))
+
+    def knowledge(self) -> dict[str, Any]:
+        """The edges, for maps: rows of cell, action, successor (-1 for failure) and count."""
+        led, failed = np.nonzero(self.counts), np.nonzero(self.failures)
+        edges = [
+            np.stack([*led[:2], self.successors[led], self.counts[led]], 1),
+            np.stack([*failed, np.full(len(failed[0]), -1), self.failures[failed]], 1),
+        ]
+        return {"edges": np.concatenate(edges)}
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         self._cell, inside = self.grid.locate(observations[0])

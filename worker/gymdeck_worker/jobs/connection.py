@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from gymdeck import limits
+from gymdeck.messages.insight import Advance
 from gymdeck.messages.jobs import Directive, Policy, ToJob, unpack
 from gymdeck.messages.viewers import Control
 
@@ -35,7 +36,7 @@ class Server:
         }
 
 
-def read(data: str | bytes) -> tuple[Policy | Control | Directive, bytes]:
+def read(data: str | bytes) -> tuple[Policy | Control | Advance | Directive, bytes]:
     assert isinstance(data, bytes)
     header, payload = unpack(data)
     return _TO_JOB.validate_json(header), payload

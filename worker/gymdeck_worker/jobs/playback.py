@@ -16,6 +16,7 @@ from websockets.sync.client import ClientConnection
 
 from gymdeck import limits
 from gymdeck.messages.base import Refused
+from gymdeck.messages.insight import Stress
 from gymdeck.messages.jobs import Evaluate, Film, Play, Policy, pack
 from gymdeck.messages.runs import Evaluation
 from gymdeck.messages.spec import RunSpec
@@ -24,6 +25,7 @@ from gymdeck_worker.arrays import Array
 from gymdeck_worker.environments.arena import Arena, Outcome
 from gymdeck_worker.environments.camera import Camera, to_jpeg
 from gymdeck_worker.environments.recipe import Recipe
+from gymdeck_worker.insight.rehearsal import stressed_trial
 from gymdeck_worker.jobs.connection import read
 from gymdeck_worker.snapshots import TrainedPolicy
 from gymdeck_worker.training.evaluation import Evaluator
@@ -43,8 +45,12 @@ def check_still_fits(spec: RunSpec, trained: TrainedPolicy) -> None:
 
 
 def evaluate(task: Evaluate, trained: TrainedPolicy) -> Evaluation:
-    with closing(Evaluator(task.spec, trained.observations, lambda: None)) as evaluator:
-        trial = evaluator.play(trained.policy, range(task.seed, task.seed + task.episodes))
+    seeds = range(task.seed, task.seed + task.episodes)
+    if task.stress != Stress():
+        trial = stressed_trial(task.spec, trained, task.stress, seeds)
+    else:
+        with closing(Evaluator(task.spec, trained.observations, lambda: None)) as evaluator:
+            trial = evaluator.play(trained.policy, seeds)
     return Evaluation(
         snapshot=task.snapshot,
         mean=trial.mean,

@@ -14,6 +14,9 @@ from gymdeck.messages.viewers import Control
 from gymdeck_worker import rules, sources
 from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.faults import in_a_sentence, traceback_of
+from gymdeck_worker.insight import episodes, maps
+from gymdeck_worker.insight.export import to_onnx
+from gymdeck_worker.insight.mind import Mind
 from gymdeck_worker.jobs import describe, examine, output, playback
 from gymdeck_worker.jobs.connection import Server, read
 from gymdeck_worker.jobs.fork import resolve_fork
@@ -84,10 +87,16 @@ def _perform(job: jobs.Job, socket: ClientConnection) -> Message | bytes:
         message, payload = read(socket.recv())
         control = message if isinstance(message, Control) else control
     trained = TrainedPolicy.from_bytes(payload)
+    if isinstance(task, jobs.Export):
+        return to_onnx(trained)
     if job.imports:
         playback.check_still_fits(task.spec, trained)
     if isinstance(task, jobs.Evaluate):
         return playback.evaluate(task, trained)
+    if isinstance(task, jobs.DrawMap):
+        return maps.draw(task, Mind(task.spec, payload))
+    if isinstance(task, jobs.Inspect):
+        episodes.serve(task, Mind(task.spec, payload), socket)
     if isinstance(task, jobs.Film):
         return playback.film(task, trained)
     playback.Player(task, trained, socket, control).run()

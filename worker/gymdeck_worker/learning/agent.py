@@ -11,7 +11,7 @@ from gymdeck_worker.arrays import Array
 from gymdeck_worker.learning.policies import Policy
 from gymdeck_worker.learning.replay import ReplayMemory
 from gymdeck_worker.learning.state import Stateful
-from gymdeck_worker.learning.task import Metrics, Moves, Task, Transitions
+from gymdeck_worker.learning.task import Metrics, Moves, Opinion, Task, Transitions
 from gymdeck_worker.spaces.observations import View
 
 P = TypeVar("P", bound=Input)
@@ -94,6 +94,10 @@ class Agent(Stateful, ABC, Generic[P]):
             "snapshot",
             f"{self.title} cannot learn on from a policy alone. Fork from the checkpoint instead.",
         )
+
+    def explain(self, observations: Array, masks: Array | None) -> Opinion:
+        """For the inspector and the maps, which ask an agent that has adopted a snapshot."""
+        return Opinion()
 
     @abstractmethod
     def explore(self, observations: Array, masks: Array | None) -> Moves: ...

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any, Literal, TypeVar
 
 import numpy as np
+import torch
 from pydantic import Field
 from torch import Tensor
 
@@ -13,7 +14,7 @@ from gymdeck_worker.learning.networks import Normalization
 from gymdeck_worker.learning.neural import Widths
 from gymdeck_worker.learning.off_policy import ReplayAgent, ReplayParams
 from gymdeck_worker.learning.policies import NetworkPolicy, Policy
-from gymdeck_worker.learning.task import Task
+from gymdeck_worker.learning.task import Metrics, Opinion, Task, Transitions
 from gymdeck_worker.learning.updates import Learner
 
 
@@ -43,6 +44,7 @@ class CriticAgent(ReplayAgent[C]):
     metrics = {
         "critic_loss": "The critics' mean squared error against their targets.",
         "value": "The mean value of the actions taken. It should be near the discounted return.",
+        "saturation": "The share of the actor's outputs at their bounds, where it hardly learns.",
     }
 
     def __init__(
@@ -99,6 +101,19 @@ class CriticAgent(ReplayAgent[C]):
         for name, tensor in self.learner.tensors.items():
             if name.startswith("target_"):
                 tensor.copy_(self.learner[name.removeprefix("target_")])
+
+    def explain(self, observations: Array, masks: Array | None) -> Opinion:
+        encoder, critics = self.critics.bind(self.learner["critics"])
+        features = encoder(torch.from_numpy(self.normalized(observations)))
+        values = critics(features, torch.from_numpy(self._policy.act(observations, None)))
+        return Opinion(self.unscaled(values.squeeze(2).amin(0).numpy()))
+
+    def learn(self, step: Transitions) -> Metrics:
+        metrics = super().learn(step)
+        if not metrics:
+            return metrics
+        at_bounds = np.abs(self._policy.act(step.observations, None)) > 0.99
+        return {**metrics, "saturation": float(at_bounds.mean())}
 
     def settings(self) -> dict[str, float]:
         return {

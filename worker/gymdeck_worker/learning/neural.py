@@ -116,3 +116,6 @@ class GradientAgent(NetworkAgent[G]):
 
     def scaled(self, rewards: Array) -> Array:
         return self._reward_scale.scale(rewards) if self._reward_scale else rewards
+
+    def unscaled(self, values: Array) -> Array:
+        return self._reward_scale.unscale(values) if self._reward_scale else values

@@ -18,7 +18,7 @@ from gymdeck_worker.learning.neural import GradientAgent, GradientParams
 from gymdeck_worker.learning.policies import NetworkPolicy
 from gymdeck_worker.learning.schedules import Scheduled
 from gymdeck_worker.learning.state import Stateful
-from gymdeck_worker.learning.task import Metrics, Moves, Task, Transitions
+from gymdeck_worker.learning.task import Metrics, Moves, Opinion, Task, Transitions
 from gymdeck_worker.learning.updates import Learner
 
 
@@ -119,6 +119,18 @@ class ActorCritic(GradientAgent[A]):
 
     def policy(self) -> NetworkPolicy:
         return self._policy
+
+    def explain(self, observations: Array, masks: Array | None) -> Opinion:
+        encoder, actor, critic, _ = self.model.bind(self.learner["weights"])
+        features = encoder(torch.from_numpy(self.normalized(observations)))
+        values = self.unscaled(critic(features).squeeze(1).numpy())
+        if self._continuous:
+            return Opinion(values)
+        logits = actor(features)
+        if masks is not None:
+            logits = logits.masked_fill(~torch.from_numpy(masks), -1e9)
+        chances = [group.softmax(1) for group in logits.split(self.task.actions.counts, 1)]
+        return Opinion(values, torch.cat(chances, 1).numpy(), "probability")
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         rollout = self.rollout

@@ -123,10 +123,9 @@ class TablePolicy(Policy):
         self._stand_ins: dict[int, int] = {}
 
     def act(self, observations: Array, masks: Array | None) -> Array:
-        cells = [self._nearest_known(self._grid.locate(row)[0]) for row in observations]
-        values = (
-            self._values[cells] if masks is None else np.where(masks, self._values[cells], -np.inf)
-        )
+        values = self.scores(observations)
+        if masks is not None:
+            values = np.where(masks, values, -np.inf)
         chosen = []
         for row, observation in zip(values, observations, strict=True):
             # Always taking the first of equals would push one way. A checksum is as good as
@@ -134,6 +133,10 @@ class TablePolicy(Policy):
             equals = np.flatnonzero(row == row.max())
             chosen.append(equals[zlib.crc32(observation.tobytes()) % len(equals)])
         return np.array(chosen)
+
+    def scores(self, observations: Array) -> Array:
+        """The values of the cells whose actions it takes."""
+        return self._values[[self._nearest_known(self._grid.locate(x)[0]) for x in observations]]
 
     def contents(self) -> dict[str, Any]:
         return {"grid": asdict(self._grid), "values": self._values, "known": self._known}

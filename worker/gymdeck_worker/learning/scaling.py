@@ -40,6 +40,10 @@ class RewardScale(Stateful):
         self._returns = self._returns * self._gamma * ~first + rewards
         self._moments.observe(self._returns[:, None])
 
+    def unscale(self, values: Array) -> Array:
+        spread = float(np.sqrt(self._moments.variance[0]))
+        return values * spread if spread > 1e-8 else values
+
     def scale(self, rewards: Array) -> Array:
         # Until returns differ there is no spread to divide by.
         spread = float(np.sqrt(self._moments.variance[0]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import psutil
 
@@ -48,6 +48,16 @@ class Task:
                 f"{what} would take {size / 1e9:,.1f} GB; this worker has {total / 1e9:.1f} GB. "
                 "Lower this, or make the observations smaller with wrappers.",
             )
+
+
+class Opinion(NamedTuple):
+    """What an agent makes of some observations, with a row for each."""
+
+    values: Array | None = None
+    """The discounted return that it expects, in the units of the rewards that it was given."""
+    scores: Array | None = None
+    """For each value of each choice."""
+    score_kind: Literal["value", "probability", "score"] = "score"
 
 
 class Moves(NamedTuple):

@@ -52,6 +52,11 @@ class Actions:
     def outline(self) -> tuple[str, int, list[int]]:
         return self.kind, self.size, self.counts
 
+    @property
+    def scaling(self) -> tuple[Array, Array, Array, Array]:
+        """Of continuous actions: the middle and radius that scale them, and their bounds."""
+        return self._middle, self._radius, self._low, self._high
+
     def numbers(self, action: Array) -> Array:
         """The action in the environment's units, flat."""
         if self.kind == "continuous":

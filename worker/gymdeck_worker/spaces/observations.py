@@ -75,6 +75,23 @@ class Observations:
                         ranges.append((low, high, None))
         return ranges
 
+    def levels(self) -> list[int | None]:
+        """Of each coordinate: how many features it becomes, if it is a choice."""
+        levels: list[int | None] = []
+        for _, leaf, choice in self._parts:
+            levels += choice[1] if choice else [None] * int(np.prod(leaf.shape or ()))
+        return levels
+
+    def from_coordinates(self, rows: Array) -> Array:
+        """Rows that were encoded in the view `coordinates`, in this view."""
+        if self.image or self._plain or self.view == "coordinates":
+            return rows
+        columns = [
+            rows[:, [place]] if count is None else rows[:, [place]] == np.arange(count)
+            for place, count in enumerate(self.levels())
+        ]
+        return np.concatenate(columns, 1, dtype=np.float32)
+
     def _encode_part(
         self, value: Any, leaf: Space[Any], choice: tuple[list[int], list[int]] | None
     ) -> Array:

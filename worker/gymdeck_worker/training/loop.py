@@ -26,7 +26,7 @@ from gymdeck_worker.faults import in_a_sentence, traceback_of
 from gymdeck_worker.learning.schedules import Clock
 from gymdeck_worker.learning.state import Stateful
 from gymdeck_worker.learning.updates import Engine
-from gymdeck_worker.snapshots import TrainedPolicy
+from gymdeck_worker.snapshots import KNOWLEDGE, TrainedPolicy
 from gymdeck_worker.training.checkpoints import Checkpoints
 from gymdeck_worker.training.copies import Copies
 from gymdeck_worker.training.evaluation import Evaluator
@@ -36,7 +36,6 @@ from gymdeck_worker.training.setup import task_of
 from gymdeck_worker.training.timing import Pace
 
 _LIVE_SECONDS = 0.5
-_KNOWLEDGE = "agent."
 
 
 class _Halt(Exception):
@@ -168,7 +167,7 @@ class Training(Stateful):
         self.under_way, self._snapshots = True, branch.snapshots
         snapshot = self._outlet.fetch(WEIGHTS_FILE)
         contents = from_file(snapshot).items()
-        self.agent.recall({name.removeprefix(_KNOWLEDGE): each for name, each in contents})
+        self.agent.recall({name.removeprefix(KNOWLEDGE): each for name, each in contents})
         self.agent.adopt(TrainedPolicy.from_bytes(snapshot).policy)
         self.copies.start(branch.now.episode + self.agent.copies)
 
@@ -285,7 +284,7 @@ class Training(Stateful):
         # A fork from here needs all earlier episodes, and a new critic would spoil a good actor.
         self._recorder.flush()
         if knowledge := self.agent.knowledge():
-            beside = {_KNOWLEDGE + name: each for name, each in knowledge.items()}
+            beside = {KNOWLEDGE + name: each for name, each in knowledge.items()}
             data = to_file(from_file(data) | beside)
         snapshot = Snapshot(id=self._snapshots, mean=mean, **self._recorder.now().model_dump())
         self._outlet.send(SnapshotTaken(snapshot=snapshot, best=best), data)

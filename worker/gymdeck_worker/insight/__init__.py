@@ -1,0 +1,1 @@
+"""Looking inside a trained policy: its episodes, its maps, and its export."""
