@@ -99,6 +99,8 @@ export interface Learning {
   solved: Moment | null;
   marks: LogLine[];
   branch?: Branch;
+  /** The snapshot that plays. */
+  playing?: Moment;
 }
 
 interface Branch {
@@ -132,7 +134,7 @@ function branching(returns: Series, { at, parentReturns }: Branch, { axis, palet
 }
 
 export function learningFigure(learning: Learning, view: View): Figure {
-  const { returns, evaluations, goal, solved, marks, branch } = learning;
+  const { returns, evaluations, goal, solved, marks, branch, playing } = learning;
   const { axis, palette } = view;
   const data: Data[] = branch ? branching(returns, branch, view) : rawAndMean(returns, palette);
   const shapes: Layout["shapes"] = [];
@@ -190,6 +192,19 @@ export function learningFigure(learning: Learning, view: View): Figure {
       yanchor: "middle",
       showarrow: false,
       font: { size: 16 },
+    });
+  }
+  if (playing) {
+    shapes.push({
+      type: "line",
+      yref: "paper",
+      x0: playing[axis],
+      x1: playing[axis],
+      y0: 0,
+      y1: 1,
+      layer: "below",
+      opacity: 0.28,
+      line: { color: palette.evaluation, width: 9 },
     });
   }
   if (solved) {

@@ -1,7 +1,8 @@
 import { ActionIcon, Group, Menu, NativeSelect, Text, Tooltip } from "@mantine/core";
-import { useDebouncedCallback } from "@mantine/hooks";
+import { useDebouncedCallback, useDidUpdate } from "@mantine/hooks";
 import {
   IconBrain,
+  IconCode,
   IconDownload,
   IconMovie,
   IconPlayerPauseFilled,
@@ -11,11 +12,13 @@ import { type ReactNode, useState } from "react";
 import { useVideo } from "../api/results";
 import type { Frame, Run } from "../api/types";
 import { urls } from "../api/urls";
+import { download } from "../ui/download";
 import { notations } from "../ui/notations";
 import { ValueInput } from "../ui/ValueInput";
+import { openTakeHome } from "./TakeHome";
 import { isSeed, type PlayChoice } from "./usePlayChoice";
 
-const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8].map((speed) => ({
+export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8].map((speed) => ({
   value: String(speed),
   label: `${speed}×`,
 }));
@@ -34,12 +37,6 @@ interface Props extends Source {
   children: ReactNode;
 }
 
-function save(file: Blob, name: string) {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
-
 function Downloads({ run, choice, frame }: Source) {
   const video = useVideo(run.id);
   // The live policy is not stored; the latest snapshot is the nearest that is.
@@ -48,7 +45,7 @@ function Downloads({ run, choice, frame }: Source) {
   const saveVideo = () =>
     video.mutate(
       { snapshot, seed },
-      { onSuccess: (file) => save(file, `${run.name} ${snapshot}.mp4`) },
+      { onSuccess: (file) => download(file, `${run.name} ${snapshot}.mp4`) },
     );
   return (
     <Menu position="top-end">
@@ -79,13 +76,18 @@ function Downloads({ run, choice, frame }: Source) {
         >
           Policy (safetensors)
         </Menu.Item>
+        <Menu.Item leftSection={<IconCode size={16} />} onClick={() => openTakeHome(run, snapshot)}>
+          Use it in Python, or as ONNX
+        </Menu.Item>
       </Menu.Dropdown>
     </Menu>
   );
 }
 
-function SeedInput({ choice, frame }: Omit<Source, "run">) {
+export function SeedInput({ choice, playing }: { choice: PlayChoice; playing?: number }) {
   const [value, setValue] = useState<unknown>(choice.seed);
+  // The tools below the player have a field for the same seed.
+  useDidUpdate(() => setValue(choice.seed), [choice.seed]);
   const apply = useDebouncedCallback(choice.setSeed, 350);
   const invalid = value !== undefined && !isSeed(value);
   return (
@@ -101,7 +103,7 @@ function SeedInput({ choice, frame }: Omit<Source, "run">) {
         }
         leftSectionWidth={44}
         leftSectionPointerEvents="none"
-        placeholder={frame?.seed.toString()}
+        placeholder={playing?.toString()}
         notation={{ read: notations.number.read, write: String }}
         value={value}
         error={invalid}
@@ -133,7 +135,7 @@ export function Controls({ paused, setPaused, speed, setSpeed, children, ...sour
         value={speed}
         onChange={(event) => setSpeed(Number(event.target.value))}
       />
-      <SeedInput {...source} />
+      <SeedInput choice={source.choice} playing={source.frame?.seed} />
       <Downloads {...source} />
       {children}
     </Group>

@@ -1,5 +1,5 @@
 import { Group, SegmentedControl, Text, Title } from "@mantine/core";
-import { useDidUpdate } from "@mantine/hooks";
+import { useDidUpdate, useIntersection } from "@mantine/hooks";
 import { useState } from "react";
 import { isActive } from "../api/runs";
 import type { Run } from "../api/types";
@@ -10,6 +10,7 @@ import { Panel } from "../ui/Panel";
 import { Controls } from "./Controls";
 import classes from "./player.module.css";
 import { Screen } from "./Screen";
+import { Timeline } from "./Timeline";
 import { type PlayChoice, usePlayChoice } from "./usePlayChoice";
 import { usePlayer } from "./usePlayer";
 
@@ -37,13 +38,16 @@ export function Player({ run }: { run: Run }) {
   const [paused, setPaused] = useState(false);
   const [speed, setSpeed] = useState(1);
   const url = snapshot && urls.player(run.id, snapshot, seed);
-  const player = usePlayer(url, { paused, speed });
+  // Scrolled away, it leaves the processor to the tools below.
+  const { ref, entry } = useIntersection({ rootMargin: "-80px 0px 0px" });
+  const player = usePlayer(entry?.isIntersecting === false ? undefined : url, { paused, speed });
   const frame = player.frames.at(-1);
   useDidUpdate(() => setPaused(false), [url]);
   const idle = isActive(run) ? "The video begins when training does." : "This run saved no policy.";
 
   return (
     <Panel className={classes.player} role="region" aria-label="Player">
+      <div ref={ref} className={classes.extent} />
       <Group h={50} px="md" gap="xs" wrap="nowrap">
         {snapshot === "live" && <Lamp color="red" pulse />}
         <Title order={2} size="h3">
@@ -56,6 +60,7 @@ export function Player({ run }: { run: Run }) {
       </Group>
       <Screen player={player} idle={url ? undefined : idle} />
       {frame?.why_no_image && <p className={classes.why}>{frame.why_no_image}</p>}
+      <Timeline run={run} />
       <Controls {...{ run, choice, frame, paused, setPaused, speed, setSpeed }}>
         <div className={classes.readout}>
           {" "}

@@ -7,7 +7,7 @@ import { Traces } from "./Traces";
 import type { PlayerState } from "./usePlayer";
 
 interface Props {
-  player: PlayerState;
+  player: Pick<PlayerState, "canvas" | "frames" | "error" | "retry">;
   /** Why nothing plays, where nothing is expected to. */
   idle?: string;
   compact?: boolean;

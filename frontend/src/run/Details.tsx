@@ -1,13 +1,33 @@
 import { Tabs } from "@mantine/core";
+import {
+  IconColumns3,
+  IconDeviceGamepad2,
+  IconMap2,
+  IconWind,
+  IconZoomScan,
+} from "@tabler/icons-react";
+import { useEffect, useRef } from "react";
 import type { Run } from "../api/types";
+import { Drive } from "../insight/Drive";
+import { Inspector } from "../insight/Inspector";
+import { Maps } from "../insight/Maps";
+import { SideBySide } from "../insight/SideBySide";
+import { StressTest } from "../insight/StressTest";
+import { Blank } from "../ui/Blank";
 import { useUrlState } from "../ui/useUrlState";
 import { Diagnostics } from "./Diagnostics";
 import { Evaluations } from "./Evaluations";
 import { Log } from "./Log";
+import classes from "./run.module.css";
 import { Spec, Versions } from "./Spec";
 
 const TABS = [
   { id: "diagnostics", title: "Diagnostics", Content: Diagnostics },
+  { id: "inspect", title: "Inspect", Content: Inspector, Icon: IconZoomScan },
+  { id: "map", title: "Map", Content: Maps, Icon: IconMap2 },
+  { id: "versus", title: "Side by side", Content: SideBySide, Icon: IconColumns3 },
+  { id: "drive", title: "Take control", Content: Drive, Icon: IconDeviceGamepad2 },
+  { id: "stress", title: "Stress", Content: StressTest, Icon: IconWind },
   { id: "evaluations", title: "Evaluations", Content: Evaluations },
   { id: "spec", title: "Spec", Content: Spec },
   { id: "versions", title: "Versions", Content: Versions },
@@ -17,18 +37,41 @@ const TABS = [
 export function Details({ run }: { run: Run }) {
   const [query, change] = useUrlState();
   const open = TABS.find(({ id }) => id === query.get("tab"))?.id ?? "diagnostics";
+  const isTool = TABS.some(({ id, Icon }) => id === open && Icon);
+  const top = useRef<HTMLDivElement>(null);
+  // A tool needs the whole window.
+  useEffect(() => {
+    if (isTool) top.current?.scrollIntoView();
+  }, [open, isTool]);
   return (
-    <Tabs value={open} onChange={(tab) => change({ tab })} keepMounted={false} mt={6} mih={480}>
-      <Tabs.List mb={14}>
-        {TABS.map(({ id, title }) => (
-          <Tabs.Tab key={id} value={id} fw={550} px={{ base: 8, sm: "md" }}>
+    <Tabs
+      ref={top}
+      value={open}
+      onChange={(tab) => change({ tab })}
+      keepMounted={false}
+      mt={6}
+      mih={isTool ? "calc(100vh - 100px)" : 480}
+    >
+      <Tabs.List mb={14} className={classes.tabs}>
+        {TABS.map(({ id, title, Icon }) => (
+          <Tabs.Tab
+            key={id}
+            value={id}
+            fw={550}
+            px={{ base: 8, md: "sm" }}
+            leftSection={Icon && <Icon size={16} color="var(--deck-accent)" />}
+          >
             {title}
           </Tabs.Tab>
         ))}
       </Tabs.List>
-      {TABS.map(({ id, Content }) => (
+      {TABS.map(({ id, Content, Icon }) => (
         <Tabs.Panel key={id} value={id}>
-          <Content run={run} />
+          {Icon && run.latest_snapshot === null ? (
+            <Blank icon={Icon} title="No policy yet" text="This needs a snapshot of the agent." />
+          ) : (
+            <Content run={run} />
+          )}
         </Tabs.Panel>
       ))}
     </Tabs>

@@ -1,17 +1,28 @@
 import { Button, Center, Group, Loader, SegmentedControl, Text, Title } from "@mantine/core";
 import { IconChartLine, IconZoomReset } from "@tabler/icons-react";
-import { Suspense, useMemo } from "react";
+import type { PlotlyHTMLElement } from "plotly.js";
+import { type MouseEvent, Suspense, useMemo, useRef } from "react";
 import { useLog, useSeries } from "../api/results";
 import { isActive } from "../api/runs";
 import { EVALUATION, RETURN, type Run } from "../api/types";
 import { learningFigure, meanLabel } from "../charts/figures";
 import { Plot } from "../charts/Plot";
 import { AXES, useChartView } from "../charts/useChartView";
+import { useTimeline } from "../player/useTimeline";
 import { Blank, LoadFailure } from "../ui/Blank";
 import { Panel } from "../ui/Panel";
 import classes from "./run.module.css";
 
 const loading = <Loader size="sm" color="gray" aria-label="Loading the chart" />;
+
+/** Where on the horizontal axis a click fell, if it was inside the plot. */
+function placeOf({ currentTarget, clientX }: MouseEvent<HTMLElement>) {
+  const plot = currentTarget.querySelector<PlotlyHTMLElement>(".js-plotly-plot");
+  const area = plot?.querySelector(".nsewdrag")?.getBoundingClientRect();
+  const [start, end] = (plot?.layout.xaxis.range ?? []) as number[];
+  if (!area || start === undefined || end === undefined) return undefined;
+  return start + ((clientX - area.left) / area.width) * (end - start);
+}
 
 export function LearningCurve({ run }: { run: Run }) {
   const { view, seriesQuery, setAxis, setRange } = useChartView();
@@ -31,12 +42,19 @@ export function LearningCurve({ run }: { run: Run }) {
   );
   const parentReturns = onward.error ? undefined : onward.data;
   const goal = run.spec.goal?.value;
+  const { current: playing, travel } = useTimeline(run);
+  const pressedAt = useRef(0);
+  function onClick(event: MouseEvent<HTMLElement>) {
+    const place = placeOf(event);
+    const dragged = Math.abs(event.clientX - pressedAt.current) > 4;
+    if (place !== undefined && !dragged) travel(view.axis, place);
+  }
   const figure = useMemo(() => {
     if (!returns || !(returns.count || evaluations?.count)) return undefined;
     const marks = log?.filter((line) => line.kind === "mark") ?? [];
     const branch = parent ? { at: parent.at, parentReturns } : undefined;
-    return learningFigure({ returns, evaluations, goal, solved, marks, branch }, view);
-  }, [returns, evaluations, goal, solved, log, parent, parentReturns, view]);
+    return learningFigure({ returns, evaluations, goal, solved, marks, branch, playing }, view);
+  }, [returns, evaluations, goal, solved, log, parent, parentReturns, playing, view]);
 
   return (
     <Panel className={classes.curve} role="region" aria-label="Learning curve">
@@ -52,7 +70,11 @@ export function LearningCurve({ run }: { run: Run }) {
           onChange={setAxis}
         />
       </Group>
-      <Center className={classes.plot}>
+      <Center
+        className={classes.plot}
+        onPointerDown={(event) => (pressedAt.current = event.clientX)}
+        onClick={onClick}
+      >
         {figure ? (
           <Suspense fallback={loading}>
             <Plot figure={figure} label="Return over training" onZoom={setRange} />
@@ -85,7 +107,7 @@ export function LearningCurve({ run }: { run: Run }) {
           </Button>
         ) : (
           <Text inherit ml="auto" visibleFrom="md">
-            Drag to zoom
+            Click to play that moment, drag to zoom
           </Text>
         )}
       </div>

@@ -11,6 +11,7 @@ import { Player } from "../player/Player";
 import { LoadFailure } from "../ui/Blank";
 import { Failure } from "../ui/Failure";
 import { Details } from "./Details";
+import { Diagnoses } from "./Diagnoses";
 import { Header } from "./Header";
 import { LearningCurve } from "./LearningCurve";
 import { Readouts } from "./Readouts";
@@ -41,6 +42,7 @@ function RunView({ run }: { run: Run }) {
         <Player run={run} />
         <LearningCurve run={run} />
       </div>
+      <Diagnoses run={run} />
       <Details run={run} />
     </Stack>
   );

@@ -3,9 +3,11 @@ import type { Style } from "../charts/figures";
 export interface Metric {
   key: string;
   title: string;
-  sentence: string | undefined;
+  sentence: string;
   style: Style;
 }
+
+const UNEXPLAINED = "Reported by the algorithm, which can explain it in its `metrics`.";
 
 /** How a series is named, explained and drawn. `sentences` are its algorithm's. */
 export function describeMetric(key: string, sentences: Record<string, string> = {}): Metric {
@@ -25,6 +27,14 @@ export function describeMetric(key: string, sentences: Record<string, string> = 
       style: "rate",
     };
   }
+  if (key === "evaluation/is_success") {
+    return {
+      key,
+      title: "Success rate in evaluation",
+      sentence: "The share of each evaluation's episodes whose info said is_success.",
+      style: "plain",
+    };
+  }
   if (key.startsWith("info/")) {
     return {
       key,
@@ -36,5 +46,5 @@ export function describeMetric(key: string, sentences: Record<string, string> = 
   const name = key.replace(/^train\//, "");
   const words = name.replaceAll("_", " ").replace(/\bkl\b/, "KL");
   const title = words.charAt(0).toUpperCase() + words.slice(1);
-  return { key, title, sentence: sentences[key] ?? sentences[name], style: "plain" };
+  return { key, title, sentence: sentences[key] ?? sentences[name] ?? UNEXPLAINED, style: "plain" };
 }
