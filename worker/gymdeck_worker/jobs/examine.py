@@ -26,12 +26,12 @@ def fit(recipe: Recipe) -> Fit:
 def picture(recipe: Recipe) -> bytes:
     with closing(Camera(recipe)) as camera:
         # A few steps in, as many scenes begin empty or zoomed out.
-        outcomes = camera.arena.play_at_random(1)
-        for _ in range(50 if camera.steps_per_second >= 50 else 6):
-            if next(outcomes).result:
-                camera.arena.reset(1)
+        image, steps = None, 50 if camera.steps_per_second >= 50 else 6
+        for outcome in islice(camera.arena.play_at_random(2), steps):
+            if outcome.result and image is not None:
                 break
-        if (image := camera.shoot().image) is None:
+            image = camera.shoot().image
+        if image is None:
             raise Refused.because("env", camera.why_no_image or "It has no picture.")
     return to_jpeg(image)
 
