@@ -27,8 +27,9 @@ def picture(recipe: Recipe) -> bytes:
     with closing(Camera(recipe)) as camera:
         # A few steps in, as many scenes begin empty or zoomed out.
         image, steps = None, 50 if camera.steps_per_second >= 50 else 6
-        for outcome in islice(camera.arena.play_at_random(2), steps):
-            if outcome.result and image is not None:
+        deadline = time.monotonic() + 1
+        for outcome in islice(camera.arena.play_at_random(8), steps):
+            if image is not None and (outcome.result or time.monotonic() > deadline):
                 break
             image = camera.shoot().image
         if image is None:
