@@ -100,7 +100,9 @@ def _identify(request: RunRequest, catalog: Catalog) -> tuple[str, str, PresetIn
         )
     if not request.preset:
         tuned = {
-            (each.env, each.algorithm): each for each in presets.values() if each.kind == "tuned"
+            (each.env.lower(), each.algorithm.lower()): each
+            for each in presets.values()
+            if each.kind == "tuned"
         }
-        preset = tuned.get((env, algorithm))
+        preset = tuned.get((env.lower(), algorithm.lower()))
     return env, algorithm, preset
