@@ -22,6 +22,7 @@ from gymdeck.messages.catalog import (
     SourceInfo,
     WrapperInfo,
 )
+from gymdeck.messages.insight import Diagnosis, PolicyMap, Recording
 from gymdeck.messages.runs import (
     RETURN,
     Axis,
@@ -226,11 +227,44 @@ class Client(ExperimentCalls):
         return self._save(path, f"{_path(run)}/snapshots/{quote(str(snapshot), safe='')}")
 
     def evaluate(
-        self, run: RunOrId, *, episodes: int = 10, seed: int = 0, snapshot: Which = "best"
+        self,
+        run: RunOrId,
+        *,
+        episodes: int = 10,
+        seed: int = 0,
+        snapshot: Which = "best",
+        **stress: Any,
     ) -> Evaluation:
-        """Play episodes without exploration. Episode i is reset with `seed + i`."""
-        body = {"episodes": episodes, "seed": seed, "snapshot": snapshot}
+        """Play episodes without exploration. Episode i is reset with `seed + i`. `stress` may hold
+        `env_kwargs`, `observation_noise` and `action_noise`."""
+        body = {"episodes": episodes, "seed": seed, "snapshot": snapshot, **stress}
         return self._post(Evaluation, f"{_path(run)}/evaluate", body)
+
+    def inspect(self, run: RunOrId, *, snapshot: Which = "best", seed: int = 0) -> Recording:
+        """One episode, with what the policy saw, chose and expected at each step."""
+        return self._get(Recording, f"{_path(run)}/episode", snapshot=snapshot, seed=seed)
+
+    def policy_map(
+        self,
+        run: RunOrId,
+        *,
+        snapshot: Which = "best",
+        x: int | None = None,
+        y: int | None = None,
+        layer: int | None = None,
+    ) -> PolicyMap:
+        """Actions and values over a grid world, or over the observation's numbers `x` and `y`."""
+        path = f"{_path(run)}/snapshots/{quote(str(snapshot), safe='')}/map"
+        return self._get(PolicyMap, path, x=x, y=y, layer=layer)
+
+    def diagnoses(self, run: RunOrId) -> list[Diagnosis]:
+        return self._get(list[Diagnosis], f"{_path(run)}/diagnoses")
+
+    def download_onnx(
+        self, run: RunOrId, path: str | os.PathLike[str], *, snapshot: Which = "best"
+    ) -> Path:
+        """Save a neural policy as an ONNX model. The worker needs the `onnx` extra."""
+        return self._save(path, f"{_path(run)}/policy.onnx", snapshot=snapshot)
 
     def video(
         self, run: RunOrId, path: str | os.PathLike[str], *, snapshot: Which = "best", seed: int = 0

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gymdeck.cli.options import Command, Value, json_option, option, run_argument, with_client
+from gymdeck.cli.options import (
+    Command,
+    Value,
+    env_kwarg_option,
+    json_option,
+    option,
+    run_argument,
+    with_client,
+)
 from gymdeck.cli.terminal import number, print_json, say
 
 if TYPE_CHECKING:
@@ -34,14 +42,23 @@ def output_option(default: str) -> "Callable[[Command], Command]":
 @option("--episodes", type=Value(), default=10, show_default=True, help="How many to play.")
 @seed_option
 @snapshot_option
+@env_kwarg_option
+@option("--observation-noise", type=Value(), default=0, help="1 is each number's own spread.")
+@option("--action-noise", type=Value(), default=0, help="A chance, or a share of the bounds.")
 @json_option
 @with_client
-def evaluate(client: "Client", run_id: str, as_json: bool, **request: Any) -> None:
-    """Measure a run's policy on fresh episodes."""
+def evaluate(
+    client: "Client",
+    run_id: str,
+    env_kwargs: tuple[tuple[str, Any], ...],
+    as_json: bool,
+    **request: Any,
+) -> None:
+    """Measure a run's policy on fresh episodes, under stress if any is given."""
     from rich.console import Console
 
     with Console(stderr=True).status("Playing episodes"):
-        result = client.evaluate(run_id, **request)
+        result = client.evaluate(run_id, env_kwargs=dict(env_kwargs), **request)
     if as_json:
         print_json(result)
         return
@@ -86,13 +103,33 @@ def video(client: "Client", run_id: str, snapshot: Any, seed: int, output: Path 
 @click.command()
 @run_argument
 @snapshot_option
-@output_option("RUN-SNAPSHOT.safetensors")
+@option("--onnx", is_flag=True, help="As an ONNX model.")
+@output_option("RUN-SNAPSHOT.safetensors, or .onnx")
 @with_client
-def download(client: "Client", run_id: str, snapshot: Any, output: Path | None) -> None:
+def download(client: "Client", run_id: str, snapshot: Any, onnx: bool, output: Path | None) -> None:
     """Save a run's policy, for `gymdeck_worker.load_policy`."""
     run = client.run(run_id)
-    path = output or f"{run.id}-{snapshot}.safetensors"
-    say(str(client.download_snapshot(run, path, snapshot=snapshot)))
+    save, ending = (
+        (client.download_onnx, "onnx") if onnx else (client.download_snapshot, "safetensors")
+    )
+    say(str(save(run, output or f"{run.id}-{snapshot}.{ending}", snapshot=snapshot)))
+
+
+@click.command()
+@run_argument
+@json_option
+@with_client
+def diagnose(client: "Client", run_id: str, as_json: bool) -> None:
+    """Say what a run's curves show to have gone wrong."""
+    found = client.diagnoses(run_id)
+    if as_json:
+        print_json(found)
+        return
+    for each in found:
+        say(each.title, "yellow")
+        say(f"{each.evidence} {each.advice}")
+    if not found:
+        say("The curves show none of the common faults.")
 
 
 @click.command()
@@ -109,4 +146,4 @@ def log(client: "Client", run_id: str, as_json: bool) -> None:
         say(f"{line.step:>11,}  {line.text.rstrip()}")
 
 
-COMMANDS = [evaluate, episodes, video, download, log]
+COMMANDS = [evaluate, episodes, video, download, diagnose, log]

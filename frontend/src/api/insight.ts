@@ -62,3 +62,14 @@ export const useOnnx = (id: string) =>
       ),
     meta: SHOWS_OWN_ERROR,
   });
+
+export const useSnapshotFile = (id: string) =>
+  useMutation({
+    mutationFn: (snapshot: string) =>
+      answer(
+        api.GET("/api/runs/{id}/snapshots/{snapshot}", {
+          params: { path: { id, snapshot } },
+          parseAs: "blob",
+        }),
+      ),
+  });

@@ -38,7 +38,9 @@ export function Plot({ figure, label, onZoom }: Props) {
   useEffect(() => {
     const element = graph.current;
     if (!element || !width || !height || dragging) return;
-    const layout = { ...structuredClone(figure.layout), width, height };
+    // Unless it takes the data for new, Plotly keeps the picture but forgets the axes' ranges.
+    const datarevision = performance.now();
+    const layout = { ...structuredClone(figure.layout), width, height, datarevision };
     void Plotly.react(element, figure.data, layout, CONFIG);
     const plot = element as unknown as PlotlyHTMLElement;
     plot.removeAllListeners("plotly_relayout");

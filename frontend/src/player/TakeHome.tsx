@@ -1,15 +1,14 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { IconDownload } from "@tabler/icons-react";
-import { useOnnx } from "../api/insight";
+import { useOnnx, useSnapshotFile } from "../api/insight";
 import type { Run } from "../api/types";
-import { urls } from "../api/urls";
 import { CodeBlock } from "../ui/CodeBlock";
 import { download } from "../ui/download";
 import { Failure } from "../ui/Failure";
 
 const python = (masked: boolean) => `from gymdeck_worker import load_policy
-policy = load_policy("PATH.safetensors")
+policy = load_policy("policy.safetensors")
 action = policy.act(observation${masked ? ", info" : ""})`;
 
 const onnx = (masked: boolean) => `import onnxruntime
@@ -18,13 +17,20 @@ model = onnxruntime.InferenceSession("policy.onnx")
 
 function TakeHome({ run, snapshot }: { run: Run; snapshot: string }) {
   const model = useOnnx(run.id);
+  const stored = useSnapshotFile(run.id);
   const masked = run.spec.action_mask;
   const button = { size: "xs", variant: "light", leftSection: <IconDownload size={14} /> };
   return (
     <Stack gap="xs">
       <Group justify="space-between">
         <Text fw={600}>In Python, with no server</Text>
-        <Button {...button} component="a" href={urls.snapshot(run.id, snapshot)} download>
+        <Button
+          {...button}
+          loading={stored.isPending}
+          onClick={() =>
+            stored.mutate(snapshot, { onSuccess: (file) => download(file, "policy.safetensors") })
+          }
+        >
           Snapshot
         </Button>
       </Group>

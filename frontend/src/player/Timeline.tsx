@@ -50,6 +50,8 @@ export function Timeline({ run }: { run: Run }) {
           disabled={!snapshots.length}
           max={snapshots.length - 1}
           value={place ?? snapshots.length - 1}
+          // After a drag, the arrow keys are the open tool's again.
+          onPointerUp={(event) => event.currentTarget.blur()}
           onChange={({ target: { valueAsNumber } }) => {
             setDragged(valueAsNumber);
             choose(String(snapshots[valueAsNumber]?.id));

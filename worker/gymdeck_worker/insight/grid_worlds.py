@@ -26,8 +26,8 @@ class Layout(NamedTuple):
 
 def layout_of(env: Any, layer: int | None, first_state: int) -> Layout | None:
     if isinstance(env, FrozenLakeEnv):
-        kinds: dict[bytes, Kind] = {b"S": "start", b"G": "goal", b"H": "hazard"}
-        marks = np.ravel(env.desc).tolist()
+        kinds: dict[str, Kind] = {"S": "start", "G": "goal", "H": "hazard"}
+        marks = np.ravel(env.desc).astype(str).tolist()
         return Layout(env.ncol, [Tile(n, kinds.get(mark, "open")) for n, mark in enumerate(marks)])
     if isinstance(env, CliffWalkingEnv):
         cliff = [Tile(n, "hazard") for n in range(37, 47)]

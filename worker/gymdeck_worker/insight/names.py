@@ -92,8 +92,11 @@ def action_table(arena: Arena) -> Array | None:
     """The continuous action behind each choice, where a wrapper has made choices of them."""
     env: Any = arena.env
     while isinstance(env, gymnasium.Wrapper):
-        is_table = isinstance(env, gymnasium.ActionWrapper) and arena.actions.kind == "discrete"
-        if is_table and env.env.action_space == env.unwrapped.action_space != env.action_space:
+        if (
+            isinstance(env, gymnasium.ActionWrapper)
+            and arena.actions.kind == "discrete"
+            and env.env.action_space == env.unwrapped.action_space != env.action_space
+        ):
             return np.array([np.ravel(env.action(n)) for n in range(arena.actions.size)])
         env = env.env
     return None
