@@ -19,6 +19,8 @@ export function Timeline({ run }: { run: Run }) {
   if (dragged !== undefined && snapshots[dragged] === current) setDragged(undefined);
   const means = snapshots.flatMap(({ mean }) => mean ?? []);
   const [low, high] = [Math.min(...means), Math.max(...means)];
+  const share = (mean: number | null) =>
+    mean === null ? 0 : high > low ? (mean - low) / (high - low) : 1;
   const place = dragged ?? (current ? snapshots.indexOf(current) : undefined);
   const pointed = snapshots[dragged ?? hovered];
   const chosen = snapshots[place ?? -1];
@@ -40,7 +42,7 @@ export function Timeline({ run }: { run: Run }) {
           <span
             key={id}
             data-current={index === place || undefined}
-            style={{ height: `${18 + (82 * ((mean ?? low) - low) || 0) / (high - low || 1)}%` }}
+            style={{ height: `${18 + 82 * share(mean)}%` }}
           />
         ))}
         <input

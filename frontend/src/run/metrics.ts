@@ -30,7 +30,7 @@ export function describeMetric(key: string, sentences: Record<string, string> = 
   if (key === "evaluation/is_success") {
     return {
       key,
-      title: "Success rate in evaluation",
+      title: "Successes in evaluation",
       sentence: "The share of each evaluation's episodes whose info said is_success.",
       style: "plain",
     };
