@@ -29,9 +29,9 @@ from gymdeck_backend.web.guard import Credentials, Guard
 
 _DESCRIPTION = """Launch runs, read their results, and play their agents.
 
-Two websockets go with these calls. `/ws/runs/{id}?after=` sends each `RunEvent`.
+Three websockets go with these calls. `/ws/runs/{id}?after=` sends each `RunEvent`.
 `/ws/runs/{id}/play?snapshot=&seed=` sends each `PlayerEvent`, a frame followed by its JPEG,
-and takes a `PlayerCommand`."""
+and takes a `PlayerCommand`. `/ws/runs/{id}/episode` serves the inspector and the keyboard."""
 _SOCKET_MESSAGES: dict[str, Any] = {
     "RunEvent": RunEvent,
     "PlayerEvent": PlayerEvent,

@@ -48,6 +48,13 @@ CART, CAR = "CartPole-v1", "CarRacing-v3"
             "wrappers.0.frames",
             "1",
         ),
+        (
+            "FrozenLake-v1",
+            "q-learning",
+            {"eval_env_kwargs": {"map_name": "8x8"}},
+            "eval_env_kwargs",
+            "spaces",
+        ),
         (CART, "ppo", {"action_mask": True}, "action_mask", 'info["action_mask"]'),
         ("FrozenLake-v1", "ppo", {"env_kwargs": {"map_name": "9x9"}}, "env_kwargs", "9x9"),
         (
@@ -85,7 +92,8 @@ def test_each_preset_gives_a_spec_that_gives_itself(preset):
     assert resolve(spec.model_dump()).spec == spec
 
 
-def test_the_catalog_lists_what_can_be_made_or_what_to_install(monkeypatch):
+def test_the_catalog_lists_what_can_be_made_or_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(
         "gymdeck_worker.environments.builtin.find_spec", lambda name: name != "Box2D"
     )
@@ -93,6 +101,7 @@ def test_the_catalog_lists_what_can_be_made_or_what_to_install(monkeypatch):
     assert all(env.unavailable or (env.observations and env.actions) for env in envs.values())
     assert '"box2d" extra' in envs[CAR].unavailable
     assert [envs[name].goal for name in (CART, "Taxi-v4", "Pendulum-v1")] == [475, 7.5, -200]
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_classic_car_sees_three_grey_frames_and_is_cut_off_without_progress():

@@ -66,7 +66,8 @@ class Arena:
     def fits(self, observations: Observations, actions: Actions) -> bool:
         """Whether a policy for those spaces can act here."""
         ours = Observations(self.observations.space, observations.view)
-        return ours.shape == observations.shape and self.actions.outline == actions.outline
+        alike = ours.shape == observations.shape and ours.levels() == observations.levels()
+        return alike and self.actions.outline == actions.outline
 
     def reset(self, seed: int) -> Outcome:
         observation, self._info = self.env.reset(seed=seed)

@@ -39,7 +39,7 @@ FAMILIES = [
     Family(
         "Grid worlds and cards",
         {
-            "FrozenLake-v1": "Cross slippery ice to the gift without falling into a hole.",
+            "FrozenLake-v1": "Cross slippery ice to the flag without falling into a hole.",
             "FrozenLake8x8-v1": "Cross a larger frozen lake, where rewards are far rarer.",
             "Taxi-v4": "Fetch a passenger and drop them at the right stop.",
             "CliffWalking-v1": "Take the shortest path along a cliff without stepping off.",
@@ -85,8 +85,9 @@ BUILT_IN = frozenset(env for family in FAMILIES for env in family.envs)
 # These keep their physics world across resets, so an episode depends on the ones before it.
 REMEMBER_EPISODES = frozenset({"BipedalWalker-v3", "BipedalWalkerHardcore-v3", "CarRacing-v3"})
 
-# Gymnasium gives the first two no threshold, and Taxi one of 8, above the optimum of 7.93.
-_GOALS = {"Pendulum-v1": -200.0, "CliffWalking-v1": -13.0, "Taxi-v4": 7.5}
+# Gymnasium gives the first two no threshold. Its 8 for Taxi lies above the optimum of 7.93, and its
+# 0 for Pusher above every return.
+_GOALS = {"Pendulum-v1": -200.0, "CliffWalking-v1": -13.0, "Taxi-v4": 7.5, "Pusher-v5": None}
 
 
 def goal_of(env: str) -> float | None:

@@ -2,6 +2,8 @@
 
 import copy
 import math
+import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -75,10 +77,13 @@ class Recipe:
     def _bare(self, render_mode: str | None) -> Env:
         spec, kwargs = gymnasium.spec(self.env), copy.deepcopy(self.kwargs)
         kwargs.pop("render_mode", None)
+        creator = self.creator
+        if mujoco := sys.modules.get("mujoco"):
+            # Otherwise it writes a log file into the user's current folder.
+            mujoco.set_mju_user_warning(warnings.warn)
         if self.env in BUILT_IN:
             kwargs["render_mode"] = render_mode
         else:
-            creator = self.creator
             spec = replace(
                 spec, entry_point=lambda **all_: foreign.construct(creator, all_, render_mode)
             )

@@ -48,8 +48,7 @@ class Rehearsal:
     ended: Literal["terminated", "truncated", "capped"] | None
 
     def __init__(self, spec: RunSpec, trained: TrainedPolicy, arena: Arena, stress: Stress) -> None:
-        same_choices = arena.observations.levels() == trained.observations.levels()
-        if not (same_choices and arena.fits(trained.observations, trained.actions)):
+        if not arena.fits(trained.observations, trained.actions):
             raise Refused.because("env_kwargs", "They change the shape of observations or actions.")
         self._trained, self.arena, self._stress = trained, arena, stress
         self._cap = spec.evaluation.max_steps
