@@ -80,6 +80,19 @@ def test_numbers_are_read_as_people_type_them():
     assert [read[name] for name in params] == [0.001, 0.9, 100_000, 1024]
 
 
+def test_quoted_arguments_and_choices_are_read_as_meant():
+    quoted = {"is_slippery": "false", "max_episode_steps": "1e2", "success_rate": "0.5"}
+    spec = spec_of("FrozenLake-v1", "q-learning", env_kwargs=quoted, device=" CPU")
+    assert spec.env_kwargs == {"is_slippery": False, "max_episode_steps": 100, "success_rate": 0.5}
+    with closing(Recipe("FrozenLake-v1", quoted, []).make()) as env:
+        assert len(env.unwrapped.P[0][0]) == 1
+
+
+def test_short_episodes_are_scored_on_as_many_as_confirm_the_goal():
+    specs = (resolve({"env": env, "algorithm": "ppo"}).spec for env in ("Taxi-v4", "Hopper-v5"))
+    assert [spec.evaluation.test_episodes for spec in specs] == [100, 25]
+
+
 def test_a_schedule_is_settled_in_absolute_time():
     assert spec_of(CART, "dqn", steps=5000).params["epsilon"]["over"] == 1000
     by_episodes = spec_of(CART, "dqn", episodes=50).params["epsilon"]

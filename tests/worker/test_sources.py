@@ -202,7 +202,7 @@ def test_without_pictures_the_player_shows_text_or_numbers(server):
 def test_what_is_drawn_into_a_window_of_odd_size_becomes_the_video(server):
     run = finished(server, "Windowed")
     assert first_frames(server, run)[0][0].image
-    assert b"ftyp" in server.http.get(f"/api/runs/{run.id}/video.mp4").content[:12]
+    assert b"ftyp" in server.http.get(f"/api/runs/{run.id}/video.mp4?snapshot=&seed=").content[:12]
 
 
 def test_printing_goes_to_the_log_up_to_a_limit(server):

@@ -19,7 +19,7 @@ def of_run(session: Session, run: str) -> list[Snapshot]:
 
 def find(session: Session, row: RunRow, which: str) -> Snapshot:
     """`which` is `best`, `latest` or an id. Until there is a best, that is the latest."""
-    if found := session.get(SnapshotRow, (row.id, _id(row, which.strip().lower()))):
+    if found := session.get(SnapshotRow, (row.id, _id(row, which.strip().lower() or "best"))):
         return found.snapshot
     raise NotFound(f"The run has no snapshot {which}. It keeps at most {limits.SNAPSHOTS}.")
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import FileResponse, StreamingResponse
+from pydantic import BeforeValidator
 
 from gymdeck import limits
 from gymdeck.messages.insight import Diagnosis, MapQuery, PolicyMap, Recording
@@ -24,6 +25,7 @@ from gymdeck_backend.web.guard import owner_only
 router = APIRouter(prefix="/api/runs/{id}", tags=["Results"])
 
 BINARY = "application/octet-stream"
+Seed = Annotated[int, Query(ge=0, le=limits.SEED), BeforeValidator(lambda text: text or 0)]
 Bound = Annotated[float | None, Query(allow_inf_nan=False)]
 
 
@@ -112,7 +114,7 @@ async def download_video(
     request: Request,
     backend: Backend,
     snapshot: str = "best",
-    seed: Annotated[int, Query(ge=0, le=limits.SEED)] = 0,
+    seed: Seed = 0,
 ) -> Response:
     """One episode. `snapshot` is `best`, `latest` or an id."""
     policy = await backend.policies.load(id, snapshot)
@@ -137,7 +139,7 @@ async def record_episode(
     request: Request,
     backend: Backend,
     snapshot: str = "best",
-    seed: Annotated[int, Query(ge=0, le=limits.SEED)] = 0,
+    seed: Seed = 0,
 ) -> Recording:
     """One episode, with what the policy saw, chose and expected at each step."""
     return await while_connected(request, backend.players.episodes.record(id, snapshot, seed))

@@ -39,12 +39,22 @@ class Input(Message):
     # Not a field validator for "*": Pydantic allows none on the `type` of a union's member.
     @model_validator(mode="before")
     @classmethod
-    def _read_scientific_counts(cls, data: Any) -> Any:
-        for name, field in cls.model_fields.items() if isinstance(data, dict) else ():
-            is_count = int in (field.annotation, *get_args(field.annotation))
-            if is_count and isinstance(data.get(name), str) and _SCIENTIFIC.fullmatch(data[name]):
-                data = {**data, name: float(data[name])}
-        return data
+    def _read_as_typed(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        kinds = {name: field.annotation for name, field in cls.model_fields.items()}
+        return {name: _as_meant(kinds.get(name), value) for name, value in data.items()}
+
+
+def _as_meant(kind: Any, value: Any) -> Any:
+    """Reads `1e5` as a count, and a choice in any case."""
+    if isinstance(value, str):
+        options = get_args(kind)
+        if int in (kind, *options) and _SCIENTIFIC.fullmatch(value):
+            return float(value)
+        if value not in options and value.strip().lower() in options:
+            return value.strip().lower()
+    return value
 
 
 class Problem(Message):

@@ -47,7 +47,8 @@ class EvaluationPlan(Input):
     episodes: int = Field(10, ge=1, le=limits.EVALUATION_EPISODES)
     """Episodes in each evaluation."""
     test_episodes: int = Field(25, ge=1, le=limits.EVALUATION_EPISODES)
-    """Fresh episodes behind `score` and `final_score`."""
+    """Fresh episodes behind `score` and `final_score`. By default 100 where episodes are short and
+    not of images, and otherwise 25."""
     margin: float = Field(0, ge=0, le=10)
     """By how many standard errors the confirming episodes must clear the goal."""
     max_steps: int | None = Field(None, ge=1, le=limits.EPISODE_STEPS)

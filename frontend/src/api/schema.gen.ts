@@ -1381,7 +1381,8 @@ export interface components {
             episodes?: number;
             /**
              * Test Episodes
-             * @description Fresh episodes behind `score` and `final_score`.
+             * @description Fresh episodes behind `score` and `final_score`. By default 100 where episodes are short and
+             *     not of images, and otherwise 25.
              * @default 25
              */
             test_episodes?: number;
@@ -1423,7 +1424,8 @@ export interface components {
             episodes: number;
             /**
              * Test Episodes
-             * @description Fresh episodes behind `score` and `final_score`.
+             * @description Fresh episodes behind `score` and `final_score`. By default 100 where episodes are short and
+             *     not of images, and otherwise 25.
              * @default 25
              */
             test_episodes: number;

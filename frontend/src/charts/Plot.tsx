@@ -1,6 +1,7 @@
 import { useElementSize } from "@mantine/hooks";
 import type { Data, Layout, PlotlyHTMLElement, PlotRelayoutEvent } from "plotly.js";
 import { use, useEffect, useEffectEvent, useRef, useState } from "react";
+import { roomAroundFlatLine } from "./flatLine";
 
 export type Range = [number, number];
 
@@ -41,6 +42,9 @@ export function Plot({ figure, label, onZoom }: Props) {
     // Unless it takes the data for new, Plotly keeps the picture but forgets the axes' ranges.
     const datarevision = performance.now();
     const layout = { ...structuredClone(figure.layout), width, height, datarevision };
+    const include = roomAroundFlatLine(figure.data);
+    // Plotly takes a list here, which its types omit.
+    if (include) Object.assign((layout.yaxis ??= {}), { autorangeoptions: { include } });
     void Plotly.react(element, figure.data, layout, CONFIG);
     const plot = element as unknown as PlotlyHTMLElement;
     plot.removeAllListeners("plotly_relayout");

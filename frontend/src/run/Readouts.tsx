@@ -48,7 +48,7 @@ function Score({ run }: { run: Run }) {
     <Readout
       label="Score"
       note={`last policy ${measure(run.final_score)}`}
-      hint="The best snapshot's mean return on fresh episodes"
+      hint={`The best snapshot's mean return on ${count(run.spec.evaluation.test_episodes)} fresh episodes`}
     >
       {measure(run.score)}
     </Readout>

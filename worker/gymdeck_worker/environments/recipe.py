@@ -14,6 +14,7 @@ from gymnasium.envs.registration import load_env_creator
 
 from gymdeck.messages.spec import RunSpec, Settings
 from gymdeck_worker.environments import foreign
+from gymdeck_worker.environments.arguments import as_meant
 from gymdeck_worker.environments.builtin import BUILT_IN, REMEMBER_EPISODES
 from gymdeck_worker.environments.wrappers import (
     ActionRepeat,
@@ -75,9 +76,9 @@ class Recipe:
             raise
 
     def _bare(self, render_mode: str | None) -> Env:
-        spec, kwargs = gymnasium.spec(self.env), copy.deepcopy(self.kwargs)
+        spec, creator = gymnasium.spec(self.env), self.creator
+        kwargs = as_meant(creator, copy.deepcopy(self.kwargs))
         kwargs.pop("render_mode", None)
-        creator = self.creator
         if mujoco := sys.modules.get("mujoco"):
             # Otherwise it writes a log file into the user's current folder.
             mujoco.set_mju_user_warning(warnings.warn)

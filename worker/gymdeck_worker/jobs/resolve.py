@@ -15,6 +15,7 @@ from gymdeck.messages.base import Input, Refused, unknown
 from gymdeck.messages.spec import NO_PRESET, Goal, Plan, RunRequest, RunSpec, Settings
 from gymdeck_worker.algorithms import ALGORITHMS
 from gymdeck_worker.environments.arena import Arena
+from gymdeck_worker.environments.arguments import as_meant
 from gymdeck_worker.environments.builtin import goal_of
 from gymdeck_worker.environments.foreign import seed_global_generators, takes
 from gymdeck_worker.environments.recipe import Recipe
@@ -33,6 +34,7 @@ NO_TIME_LIMIT = (
 )
 _EVALUATIONS = 40
 _FEWEST_EVALUATIONS = 5
+_SHORT_EPISODE = 500
 _STEPS_PER_EPISODE = 200
 _COMPILE_SECONDS = 30
 
@@ -68,6 +70,9 @@ def resolve(given: Settings) -> Plan:
     plan.max_steps = plan.max_steps or evaluated_limit or cut_at or EPISODE_CAP
     if not (own_limit or cut_at):
         notes.append(f"{NO_TIME_LIMIT} Evaluation and video stop at {plan.max_steps:,} steps.")
+    is_cheap = plan.max_steps <= _SHORT_EPISODE and not task.observations.image
+    if is_cheap and "test_episodes" not in plan.model_fields_set:
+        plan.test_episodes = 100
     if plan.every is None:
         plan.unit = "step" if request.steps else "episode"
         budget = request.steps or request.episodes or 1
@@ -84,6 +89,8 @@ def resolve(given: Settings) -> Plan:
         "seed": secrets.randbelow(100_000) if request.seed is None else request.seed,
         "params": params.model_dump(mode="json"),
         "wrappers": [wrapper.as_data() for wrapper in recipe.chosen],
+        "env_kwargs": as_meant(recipe.creator, request.env_kwargs),
+        "eval_env_kwargs": as_meant(recipe.creator, request.eval_env_kwargs),
         "goal": goal,
         "stop_when_solved": goal is not None and request.stop_when_solved is not False,
         "device": device,
