@@ -42,7 +42,8 @@ class Camera:
         self.arena = Arena(recipe, view, masked, render_mode=declared)
         bare = self.arena.env.unwrapped
         self._undeclared = declared is None
-        if hasattr(bare, "mujoco_renderer") and not headless.has_opengl():
+        self._needs_opengl = hasattr(bare, "mujoco_renderer")
+        if self._needs_opengl and not headless.has_opengl():
             self._mode, self.why_no_image = None, headless.NO_OPENGL
         frames_per_second = float(bare.metadata.get("render_fps") or 30)
         self.steps_per_second = frames_per_second / recipe.frames_per_step
@@ -62,6 +63,8 @@ class Camera:
             self.why_no_image = _NO_MODE
         except Exception as error:
             self.why_no_image = f"render() failed. {in_a_sentence(error)}"
+            if self._needs_opengl:
+                self.why_no_image += f" {headless.NO_OPENGL}"
         self._mode = None
         return Shot()
 
