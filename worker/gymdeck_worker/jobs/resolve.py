@@ -70,15 +70,7 @@ def resolve(given: Settings) -> Plan:
     plan.max_steps = plan.max_steps or evaluated_limit or cut_at or EPISODE_CAP
     if not (own_limit or cut_at):
         notes.append(f"{NO_TIME_LIMIT} Evaluation and video stop at {plan.max_steps:,} steps.")
-    is_cheap = plan.max_steps <= _SHORT_EPISODE and not task.observations.image
-    if is_cheap and "test_episodes" not in plan.model_fields_set:
-        plan.test_episodes = 100
-    if plan.every is None:
-        plan.unit = "step" if request.steps else "episode"
-        budget = request.steps or request.episodes or 1
-        # In a short run, so many evaluations would take far longer than the training.
-        cost = plan.episodes * (plan.max_steps if request.steps else 1)
-        plan.every = math.ceil(max(budget / _EVALUATIONS, min(cost, budget / _FEWEST_EVALUATIONS)))
+    _settle_evaluation(request, task)
 
     goal = request.goal
     if "goal" not in request.model_fields_set and (value := goal_of(request.env)) is not None:
@@ -144,6 +136,21 @@ def _params(algorithm: type[Agent[Any]], task: Task, request: RunRequest) -> Inp
         return algorithm.Params.model_validate(defaults | request.params, context=budget)
     except ValidationError as error:
         raise Refused.from_errors(error.errors(), "params") from None
+
+
+def _settle_evaluation(request: RunRequest, task: Task) -> None:
+    """Fills in how often to evaluate and how many episodes to score, from their length."""
+    plan = request.evaluation
+    assert plan.max_steps
+    is_cheap = plan.max_steps <= _SHORT_EPISODE and not task.observations.image
+    if is_cheap and "test_episodes" not in plan.model_fields_set:
+        plan.test_episodes = 100
+    if plan.every is None:
+        plan.unit = "step" if request.steps else "episode"
+        budget = request.steps or request.episodes or 1
+        # In a short run, so many evaluations would take far longer than the training.
+        cost = plan.episodes * (plan.max_steps if request.steps else 1)
+        plan.every = math.ceil(max(budget / _EVALUATIONS, min(cost, budget / _FEWEST_EVALUATIONS)))
 
 
 def _check_mask(arena: Arena, recipe: Recipe) -> None:

@@ -28,11 +28,11 @@ def task_of(arena: Arena, recipe: Recipe, view: View, **options: Any) -> Task:
 
 def _survey(arena: Arena) -> Survey:
     deadline, outcomes = time.monotonic() + _SURVEY_SECONDS, []
-    for outcome in (
-        each for seed in count() for each in islice(arena.play_at_random(seed), 1, None)
-    ):
+    # An episode's first outcome is its reset, which is no step.
+    steps = (each for seed in count() for each in islice(arena.play_at_random(seed), 1, None))
+    for outcome in islice(steps, _SURVEY_STEPS):
         outcomes.append(outcome)
-        if len(outcomes) == _SURVEY_STEPS or time.monotonic() > deadline:
+        if time.monotonic() > deadline:
             break
     observations, _, rewards, terminated, _, _ = zip(*outcomes, strict=True)
     return Survey(np.array(observations), np.array(rewards), np.array(terminated, bool))
