@@ -52,13 +52,30 @@ class Showcase(Message):
     """What the card lays over the preset, such as a pace at which it takes half a minute."""
 
 
+class Measured(Input):
+    """What a preset has reached as it stands: medians over several seeds."""
+
+    score: float
+    """On fresh episodes."""
+    seconds: float = Field(ge=0)
+    """From the launch to the end of the run."""
+    steps: float = Field(ge=0)
+    seeds: int = Field(ge=1)
+    solved: int | None = Field(default=None, ge=0)
+    """How many of the seeds reached the goal. Null if there is no goal."""
+
+
 class PresetInfo(Entry):
-    kind: Literal["tuned", "classic", "saved"]
-    """The tuned preset of a pair is its default."""
+    kind: Literal["tuned", "best", "classic", "saved"]
+    """The last tuned preset of a pair is its default. A best one trains on past the goal."""
     env: str
     algorithm: str
     request: Settings
     """The other fields of a run request."""
+    recommended: bool = False
+    """It is the one to try first on its environment. Of several, the last counts."""
+    measured: Measured | None = None
+    """A built-in preset is measured on one core of a fast desktop processor."""
     showcase: Showcase | None = None
 
 

@@ -1974,6 +1974,31 @@ export interface components {
              */
             edges: components["schemas"]["Edge"][];
         };
+        /**
+         * Measured
+         * @description What a preset has reached as it stands: medians over several seeds.
+         */
+        Measured: {
+            /**
+             * Score
+             * @description On fresh episodes.
+             */
+            score: number;
+            /**
+             * Seconds
+             * @description From the launch to the end of the run.
+             */
+            seconds: number;
+            /** Steps */
+            steps: number;
+            /** Seeds */
+            seeds: number;
+            /**
+             * Solved
+             * @description How many of the seeds reached the goal. Null if there is no goal.
+             */
+            solved: number | null;
+        };
         /** Member */
         Member: {
             /** Id */
@@ -2152,10 +2177,10 @@ export interface components {
             source: string | null;
             /**
              * Kind
-             * @description The tuned preset of a pair is its default.
+             * @description The last tuned preset of a pair is its default. A best one trains on past the goal.
              * @enum {string}
              */
-            kind: "tuned" | "classic" | "saved";
+            kind: "tuned" | "best" | "classic" | "saved";
             /** Env */
             env: string;
             /** Algorithm */
@@ -2167,6 +2192,14 @@ export interface components {
             request: {
                 [key: string]: components["schemas"]["JsonValue"];
             };
+            /**
+             * Recommended
+             * @description It is the one to try first on its environment. Of several, the last counts.
+             * @default false
+             */
+            recommended: boolean;
+            /** @description A built-in preset is measured on one core of a fast desktop processor. */
+            measured: components["schemas"]["Measured"] | null;
             showcase: components["schemas"]["Showcase"] | null;
         };
         /**
