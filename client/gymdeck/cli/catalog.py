@@ -2,18 +2,24 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gymdeck.cli.exits import Exit
 from gymdeck.cli.options import env_kwarg_option, json_option, with_client
-from gymdeck.cli.terminal import complain, print_json, print_table, say
+from gymdeck.cli.terminal import complain, duration, number, print_json, print_table, say
 
 if TYPE_CHECKING:
     from gymdeck.client import Client
+    from gymdeck.messages.catalog import PresetInfo
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+_MEASURED = (
+    "Score and time are medians over seeds, and Solved counts the seeds that reached the goal.\n"
+    "Built-in presets were measured on one core of a fast desktop processor."
+)
 
 
 @click.command()
@@ -38,14 +44,8 @@ def envs(client: "Client", as_json: bool) -> None:
 @with_client
 def algorithms(client: "Client", algorithm: str | None, as_json: bool) -> None:
     """List the algorithms, or the parameters of one."""
-    from gymdeck.messages.base import Refused, look_up
-
     found = {each.id: each for each in client.algorithms()}
-    try:
-        chosen = found[look_up("", "algorithm", algorithm, found)] if algorithm else None
-    except Refused as refusal:
-        complain(refusal.problems[0].message)
-        sys.exit(Exit.REFUSED)
+    chosen = found[_known("algorithm", algorithm, found)] if algorithm else None
     if as_json:
         print_json(chosen or list(found.values()))
     elif chosen:
@@ -61,16 +61,46 @@ def algorithms(client: "Client", algorithm: str | None, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("env", required=False)
 @json_option
 @with_client
-def presets(client: "Client", as_json: bool) -> None:
-    """List the presets."""
+def presets(client: "Client", env: str | None, as_json: bool) -> None:
+    """List the presets with their measured score and time, or those of one environment."""
     found = client.presets()
+    if env:
+        chosen = _known("environment", env, [each.id for each in client.envs()])
+        found = [each for each in found if each.env.lower() == chosen.lower()]
     if as_json:
         print_json(found)
-    else:
-        rows = [(each.id, each.env, each.algorithm, each.description) for each in found]
-        print_table(["Preset", "Environment", "Algorithm", "Description"], rows)
+        return
+    if not found:
+        say("It has no presets, so every algorithm is untuned on it.", aside=True)
+        return
+    found.sort(key=lambda each: (each.env.lower(), not each.recommended, each.kind != "tuned"))
+    figures = ["Score", "Time", "Solved"]
+    headings = ["Preset", "Environment", "Algorithm", "Kind", *figures, "Description"]
+    print_table(headings, map(_preset_row, found), numeric=figures)
+    if any(each.measured for each in found):
+        say(_MEASURED, aside=True)
+
+
+def _preset_row(preset: "PresetInfo") -> list[str]:
+    figures = ["-"] * 3
+    if measured := preset.measured:
+        solved = "-" if measured.solved is None else f"{measured.solved}/{measured.seeds}"
+        figures = [number(measured.score), duration(measured.seconds), solved]
+    kind = "recommended" if preset.recommended and preset.kind == "tuned" else preset.kind
+    return [preset.id, preset.env, preset.algorithm, kind, *figures, preset.description]
+
+
+def _known(kind: str, name: str, known: Iterable[str]) -> str:
+    from gymdeck.messages.base import Refused, look_up
+
+    try:
+        return look_up("", kind, name, known)
+    except Refused as refusal:
+        complain(refusal.problems[0].message)
+        sys.exit(Exit.REFUSED)
 
 
 @click.command()

@@ -2,13 +2,12 @@
 
 import signal
 import time
-from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from gymdeck.cli.exits import Exit
-from gymdeck.cli.terminal import complain, number, one_line, print_json, say
+from gymdeck.cli.terminal import complain, duration, number, one_line, print_json, say
 from gymdeck.client import Client
 from gymdeck.messages.runs import Run
 from gymdeck.messages.viewers import StatusEvent
@@ -41,10 +40,10 @@ def follow(client: Client, run: Run, *, as_json: bool, owned: bool) -> Exit:
 
 
 def outcome(run: Run) -> str:
-    spent = f"{run.steps:,} steps, {run.episodes:,} episodes, {_duration(run.seconds)}"
+    spent = f"{run.steps:,} steps, {run.episodes:,} episodes, {duration(run.seconds)}"
     lines = [f"{run.status.capitalize()}: {spent}."]
     if run.solved:
-        lines.append(f"Solved at step {run.solved.step:,}, after {_duration(run.solved.seconds)}.")
+        lines.append(f"Solved at step {run.solved.step:,}, after {duration(run.solved.seconds)}.")
     elif run.spec.goal and run.status == "finished":
         lines.append(f"The goal of {number(run.spec.goal.value)} was not reached.")
     if run.score is not None:
@@ -84,7 +83,3 @@ def _state(run: Run) -> str:
     if run.stalled or run.activity:
         parts.append("stalled" if run.stalled else one_line(run.activity or ""))
     return "  ".join(parts)
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 60 else str(timedelta(seconds=round(seconds)))
