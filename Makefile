@@ -49,7 +49,7 @@ $(STAMPS)/python: pyproject.toml $(STAMPS)/torch | $(PAGE)
 	@touch $@
 
 $(STAMPS)/dev: $(STAMPS)/python
-	$(PIP) --editable ".[box2d,mujoco,dev]"
+	$(PIP) --editable ".[box2d,mujoco,ray,dev]"
 	@touch $@
 
 $(STAMPS)/node: frontend/package.json frontend/package-lock.json | $(STAMPS)/venv

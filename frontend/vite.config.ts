@@ -24,6 +24,8 @@ const withoutMapStyles: Plugin = {
 
 export default defineConfig({
   plugins: [react(), swagger, withoutMapStyles],
+  // Relative, for a proxy's sub-path. The backend fits the page's own links to its depth.
+  base: "./",
   define: { global: "globalThis" },
   build: {
     outDir: "../backend/gymdeck_backend/static",

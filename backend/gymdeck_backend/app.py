@@ -16,6 +16,7 @@ from gymdeck_backend.web import (
     catalog,
     compare,
     experiments,
+    fleet,
     pages,
     results,
     runs,
@@ -77,7 +78,8 @@ def create_app(settings: Settings) -> FastAPI:
             503: {"model": ErrorBody, "description": "No worker is ready."},
         },
     )
-    for module in (session, catalog, runs, results, experiments, compare, sweeps, sockets, pages):
+    modules = (session, catalog, runs, results, experiments, compare, sweeps, fleet, sockets, pages)
+    for module in modules:
         app.include_router(module.router)
     app.router.default = pages.frontend
     explain_errors(app)

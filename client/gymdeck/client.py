@@ -22,6 +22,7 @@ from gymdeck.messages.catalog import (
     SourceInfo,
     WrapperInfo,
 )
+from gymdeck.messages.fleet import WorkerInfo
 from gymdeck.messages.insight import Diagnosis, PolicyMap, Recording
 from gymdeck.messages.runs import (
     RETURN,
@@ -66,6 +67,18 @@ class Client(ExperimentCalls):
 
     def health(self) -> Health:
         return self._get(Health, "/health")
+
+    def workers(self) -> list[WorkerInfo]:
+        return self._get(list[WorkerInfo], "/workers")
+
+    def queue(self, *, offset: int | None = None, limit: int | None = None) -> RunPage:
+        """The queued runs, the next one first. Each one's `activity` says what it waits for."""
+        return self._get(RunPage, "/queue", offset=offset, limit=limit)
+
+    def move(self, run: RunOrId, position: int) -> None:
+        """Give a queued run another place. 1 is the front, and one past the end is the end."""
+        path = f"/api/queue{_path(run).removeprefix('/runs')}"
+        self._connection.request("PATCH", path, {"position": position})
 
     def envs(self) -> list[EnvInfo]:
         return self._get(list[EnvInfo], "/envs")

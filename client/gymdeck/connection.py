@@ -22,7 +22,7 @@ class Connection:
     def __init__(self, url: str | None, token: str | None) -> None:
         self.url, token = discovery.locate(url, token)
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._direct = _is_loopback(httpx.URL(self.url).host)
+        self._direct = is_loopback(httpx.URL(self.url).host)
         self._http = httpx.Client(
             base_url=self.url,
             headers=self._headers,
@@ -115,7 +115,7 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

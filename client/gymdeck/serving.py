@@ -52,7 +52,7 @@ def serve(
     }
     children = [Child("backend", [], variables)]
     if with_worker:
-        children.append(_worker(url, token, slots, imports))
+        children.append(_worker(url, token, slots, imports, None))
     greeted = False
 
     def greet_when_ready() -> None:
@@ -73,16 +73,22 @@ def serve(
         raise taken from None
 
 
-def work(url: str | None, token: str | None, slots: int | None, imports: Sequence[str]) -> int:
+def work(
+    url: str | None, token: str | None, slots: int | None, imports: Sequence[str], ray: str | None
+) -> int:
     url, token = discovery.locate(url, token)
     if not token:
         raise GymdeckError(f"Give the token of {url} with --token or GYMDECK_TOKEN.", 401)
     print(f"Working for {url}. Press Ctrl-C to stop.", flush=True)
-    return supervise([_worker(url, token, slots, imports)])
+    return supervise([_worker(url, token, slots, imports, ray)])
 
 
-def _worker(url: str, token: str, slots: int | None, imports: Sequence[str]) -> Child:
-    arguments = ["--server", url, "--slots", str(slots or default_slots())]
+def _worker(
+    url: str, token: str, slots: int | None, imports: Sequence[str], ray: str | None
+) -> Child:
+    arguments = ["--server", url, *([f"--ray={ray}"] if ray else [])]
+    if slots or not ray:
+        arguments += ["--slots", str(slots or default_slots())]
     for source in imports:
         arguments += ["--import", source]
     return Child("worker", arguments, {"GYMDECK_TOKEN": token})

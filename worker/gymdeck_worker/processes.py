@@ -8,7 +8,6 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -16,7 +15,11 @@ from typing import Any
 
 import psutil
 
+from gymdeck.messages.fleet import Load
 from gymdeck.messages.jobs import Job
+from gymdeck.messages.workers import Report
+from gymdeck_worker.environments import headless
+from gymdeck_worker.executor import Exited
 from gymdeck_worker.jobs.connection import Server
 from gymdeck_worker.lifetime import exit_with_parent
 from gymdeck_worker.reaper import Reaper, kill_descendants, kill_group, lead_a_group
@@ -24,21 +27,32 @@ from gymdeck_worker.reaper import Reaper, kill_descendants, kill_group, lead_a_g
 _SPARES = 2
 _LEAVE = "leave"
 
-Exited = Callable[[Job, str, list[Path]], None]
-"""Takes the job, how its process ended, and the files that its answer depends on."""
+
+def set_variables_for_jobs() -> None:
+    headless.configure()
+    # Jobs have a core each. A run that wants more threads asks torch for them.
+    for name in (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "OPENCV_FOR_THREADS_NUM",
+    ):
+        os.environ[name] = "1"
+    # Asking whether there is a GPU then leaves it unclaimed.
+    os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
 
 
 class Processes:
-    def __init__(self, server: Server, exited: Exited) -> None:
+    def __init__(self, server: Server, slots: int, exited: Exited) -> None:
         # macOS has forkserver too, but its system libraries crash in a forked process.
         default = "forkserver" if sys.platform == "linux" else "spawn"
         self._context: Any = multiprocessing.get_context(
             os.environ.get("GYMDECK_START_METHOD", default)
         )
         self._context.set_forkserver_preload(["gymdeck_worker.preload"])
-        self._server, self._exited = server, exited
-        self._spares: deque[asyncio.Task[_Process]] = deque()
-        self._running: dict[str, tuple[Job, asyncio.Task[_Process]]] = {}
+        self._server, self._slots, self._exited = server, slots, exited
+        self._spares: deque[asyncio.Task[JobProcess]] = deque()
+        self._running: dict[str, tuple[Job, asyncio.Task[JobProcess]]] = {}
         self._watchers: set[asyncio.Task[None]] = set()
         self._ending = False
         self._reaper = Reaper()
@@ -63,24 +77,33 @@ class Processes:
                 process.kill()
 
     async def shut_down(self, seconds: float) -> None:
-        """Gives runs so long to save their checkpoints, and ends all else at once."""
         self._ending = True
         for job, starting in list(self._running.values()):
             if job.task.kind == "train":
-                (await starting).send(_LEAVE)
+                (await starting).ask_to_leave()
             else:
                 await self.kill(job.id)
         if self._watchers:
             await asyncio.wait(self._watchers, timeout=seconds)
         kill_descendants(psutil.Process())
 
+    async def report(self) -> Report:
+        cores, memory = psutil.cpu_count() or 1, psutil.virtual_memory()
+        load = Load(
+            cores=cores,
+            busy_cores=cores * psutil.cpu_percent() / 100,
+            memory_bytes=memory.total,
+            used_memory_bytes=memory.total - memory.available,
+        )
+        return Report(slots=self._slots, load=load)
+
     def _refill(self) -> None:
         while len(self._spares) < _SPARES:
             self._spares.append(
-                asyncio.create_task(asyncio.to_thread(_Process, self._context, self._server))
+                asyncio.create_task(asyncio.to_thread(JobProcess, self._context, self._server))
             )
 
-    async def _watch(self, job: Job, starting: "asyncio.Task[_Process]") -> None:
+    async def _watch(self, job: Job, starting: "asyncio.Task[JobProcess]") -> None:
         process = await starting
         if process.pid:
             self._reaper.watch(process.pid)
@@ -107,7 +130,7 @@ def _leaves_no_trace(job: Job) -> bool:
     return not job.imports and job.task.kind in ("resolve", "fork", "fit")
 
 
-class _Process:
+class JobProcess:
     def __init__(self, context: Any, server: Server) -> None:
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_await_jobs, args=(theirs, server))
@@ -122,6 +145,9 @@ class _Process:
     def send(self, message: Job | str) -> None:
         with suppress(OSError):
             self._pipe.send(message)
+
+    def ask_to_leave(self) -> None:
+        self.send(_LEAVE)
 
     def finish(self, job: Job) -> tuple[str, list[Path], bool]:
         """Blocks until the job is over. The last answer is whether the process can be reused."""

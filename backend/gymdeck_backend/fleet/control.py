@@ -6,21 +6,24 @@ from collections.abc import Callable
 
 from pydantic import TypeAdapter, ValidationError
 
+from gymdeck import __version__
 from gymdeck.messages.base import Message, Refused
 from gymdeck.messages.catalog import Catalog, SourceInfo
 from gymdeck.messages.jobs import Describe
 from gymdeck.messages.workers import (
     PROTOCOL,
     REFUSED,
+    BuiltIn,
     FromWorker,
     Hello,
     JobExited,
     Leaving,
+    Report,
     SourceChanged,
 )
 from gymdeck_backend.concurrency import Background, first_of
 from gymdeck_backend.errors import JobFailed
-from gymdeck_backend.fleet.jobs import Jobs, value_of
+from gymdeck_backend.fleet.jobs import Jobs, Model, value_of
 from gymdeck_backend.fleet.worker import Worker
 from gymdeck_backend.fleet.workers import Fleet
 from gymdeck_backend.sockets import Socket
@@ -38,6 +41,14 @@ class _Greeting(Message):
     """What the `Hello` of every version has."""
 
     protocol: int = PROTOCOL
+    version: str = "0.1.0"
+
+    def misfit(self) -> str | None:
+        if self.version.split(".")[:2] != __version__.split(".")[:2]:
+            return f"The worker has Gymdeck {self.version[:20]!r} and the server {__version__!r}."
+        if self.protocol != PROTOCOL:
+            return f"The worker speaks protocol {self.protocol} and the server {PROTOCOL}."
+        return None
 
 
 class Control:
@@ -54,12 +65,12 @@ class Control:
         if not (greeting := await anext(aiter(socket), None)):
             return
         try:
-            if (protocol := _Greeting.model_validate_json(greeting).protocol) == PROTOCOL:
+            if not (reason := _Greeting.model_validate_json(greeting).misfit()):
                 await self._attend(socket, Worker(Hello.model_validate_json(greeting)))
                 return
-            reason = f"The worker speaks protocol {protocol} and the server {PROTOCOL}."
         except ValidationError:
             reason = "The server cannot read the worker's message."
+        logger.warning("A worker was refused. %s", reason)
         await socket.close(REFUSED, f"{reason} Install the same version of Gymdeck on both.")
 
     async def _attend(self, socket: Socket, worker: Worker) -> None:
@@ -95,6 +106,11 @@ class Control:
                         on_exit(cause)
                 case SourceChanged(source=source) if source in worker.sources:
                     self._describe(worker, source)
+                case Report(slots=slots, cluster=cluster, load=load):
+                    worker.load = load
+                    if (slots, cluster) != (worker.slots, worker.cluster):
+                        worker.slots, worker.cluster = slots, cluster
+                        self._fleet.announce()
                 case Leaving():
                     worker.leaving = True
                     self._fleet.announce()
@@ -120,7 +136,7 @@ class Control:
         else:
             impatience = asyncio.get_running_loop().call_later(SLOW_SOURCE_SECONDS, stop_awaiting)
             try:
-                catalog = await self._ask(worker, source)
+                catalog = await self._ask(worker, source, Catalog)
             except (JobFailed, Refused) as error:
                 trace = error.traceback if isinstance(error, JobFailed) else None
                 catalog = Catalog(
@@ -136,17 +152,19 @@ class Control:
     async def _describe_built_ins(self, worker: Worker) -> None:
         for _ in range(BUILT_IN_TRIES):
             try:
-                worker.add_description(None, await self._ask(worker, None))
+                built_in = await self._ask(worker, None, BuiltIn)
             except JobFailed as error:
                 failure = error
             else:
+                worker.own_gpus = built_in.gpus
+                worker.add_description(None, built_in)
                 return
         if not worker.leaving:
             worker.fault = f"cannot list what it runs. {failure}"
             logger.error("The worker %r %s\n%s", worker.name, worker.fault, failure.traceback or "")
 
-    async def _ask(self, worker: Worker, source: str | None) -> Catalog:
+    async def _ask(self, worker: Worker, source: str | None, model: type[Model]) -> Model:
         imports = [] if source is None else [source]
         task = Describe(source=source)
         answer, _ = await self._jobs.ask(worker, task, imports, seconds=DESCRIBE_SECONDS)
-        return value_of(answer, Catalog)
+        return value_of(answer, model)

@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from gymdeck.messages.catalog import Catalog, Entry, SourceInfo
+from gymdeck.messages.fleet import Load, WorkerInfo
 from gymdeck.messages.jobs import Job
+from gymdeck.messages.runs import Run
 from gymdeck.messages.spec import Settings
 from gymdeck.messages.workers import Hello, KillJob, StartJob
+from gymdeck_backend.fleet.needs import Needs
 
 Named = TypeVar("Named", bound=Entry | SourceInfo)
 EXIT_SECONDS = 2
@@ -34,6 +37,13 @@ class Worker:
         self.id = hello.id
         self.name = hello.name
         self.slots = hello.slots
+        self.cluster = hello.cluster
+        self.own_gpus = 0
+        self.load: Load | None = None
+        self.runs: dict[str, Needs] = {}
+        """Those in its slots."""
+        self.suspects: set[str] = set()
+        """Those of its runs that have lost several workers, and have not got further since."""
         self.sources = hello.sources
         self.catalog = Catalog()
         self.described: dict[str | None, Catalog] = {}
@@ -53,6 +63,42 @@ class Worker:
     @property
     def ready(self) -> bool:
         return self._was_settled and not self.leaving
+
+    @property
+    def gpus(self) -> int:
+        return self.cluster.gpus if self.cluster else self.own_gpus
+
+    @property
+    def free_slots(self) -> int:
+        return max(self.slots - len(self.runs), 0)
+
+    def can_train(self, needs: Needs) -> bool:
+        return (
+            self.has(needs.env, needs.algorithm)
+            and (self.gpus > 0 or not needs.gpu)
+            and (not self.cluster or needs.threads <= self.cluster.most_cores)
+        )
+
+    def has_room(self, needs: Needs) -> bool:
+        """A machine's runs share its GPU. Ray gives each a whole one."""
+        if self.cluster and needs.gpu and sum(each.gpu for each in self.runs.values()) >= self.gpus:
+            return False
+        return self.free_slots > 0
+
+    def show(self, runs: list[Run]) -> WorkerInfo:
+        state: Literal["starting", "ready"] = "ready" if self.ready else "starting"
+        return WorkerInfo(
+            id=self.id,
+            name=self.name,
+            state="leaving" if self.leaving else "broken" if self.fault else state,
+            fault=self.fault and f"It {self.fault}",
+            slots=self.slots,
+            gpus=self.gpus,
+            cluster=self.cluster,
+            load=self.load,
+            sources=self.sources,
+            runs=runs,
+        )
 
     def stop_awaiting(self, source: str | None) -> None:
         self.awaited.discard(source)

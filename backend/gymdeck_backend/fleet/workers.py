@@ -93,12 +93,12 @@ class Fleet:
             or "No worker is ready. Start one with `gymdeck worker --server URL`, or try again."
         )
 
-    async def worker_for(self, env: str, algorithm: str | None = None) -> Worker:
-        """The least busy worker that has both."""
+    async def worker_for(self, env: str, algorithm: str | None = None, gpu: bool = False) -> Worker:
+        """The least busy worker that has both, and if possible the GPU that is asked for."""
         if not self.able(env, algorithm):
             await self.runnable_catalog()
         if able := self.able(env, algorithm):
-            return min(able, key=lambda worker: len(worker.jobs))
+            return min(able, key=lambda worker: (gpu and not worker.gpus, len(worker.jobs)))
         raise Unavailable(
             f"No worker has {' with '.join(filter(None, [env, algorithm]))}. "
             "If it comes from your own code, start Gymdeck with a working --import of it."

@@ -16,6 +16,8 @@ from gymdeck_backend.storage.tables import Checkpoint, LogRow, RunRow, SnapshotR
 CRASHES = 3
 KILLS = 8
 """The same for a job that is killed from outside: by a person, or for want of memory."""
+LOST_WORKERS = 6
+SUSPECT_AFTER = 2
 
 
 class Loss(NamedTuple):
@@ -23,7 +25,13 @@ class Loss(NamedTuple):
 
     cause: str
     tolerated: int | None = None
-    """So many crashes without progress fail the run. `None` if the job is not to blame."""
+    """So many crashes without progress fail the run. `None` if the job has not crashed."""
+    with_worker: bool = False
+
+
+def is_suspect(row: RunRow) -> bool:
+    """It may be what ends its workers."""
+    return row.lost_workers >= SUSPECT_AFTER
 
 
 def begin_attempt(session: Session, row: RunRow) -> None:
@@ -44,8 +52,8 @@ def begin_attempt(session: Session, row: RunRow) -> None:
     row.status, row.activity, row.acknowledged = "running", "Starting", 0
 
 
-def apply(session: Session, row: RunRow, record: AnyRecord, payload: bytes) -> None:
-    """Files are written before this is called."""
+def apply(session: Session, row: RunRow, record: AnyRecord, payload: bytes, parting: bool) -> None:
+    """Files are written before this is called. `parting` says that the job's worker is going."""
     match record:
         case Started():
             row.versions, row.sources = record.versions, record.sources
@@ -55,8 +63,12 @@ def apply(session: Session, row: RunRow, record: AnyRecord, payload: bytes) -> N
             snapshots.add(session, row, record.snapshot, record.best)
         case Checkpointed():
             _apply_checkpoint(session, row, record)
+            row.lost_workers = row.lost_workers if parting else 0
         case Ended(outcome="interrupted"):
-            end(row, "stopped" if row.stopping else "queued")
+            if row.stopping:
+                end(row, "stopped")
+            else:
+                _lose_worker(row)
         case Ended(outcome="finished" | "stopped" | "failed" as status):
             end(row, status, record.error, record.traceback)
             row.score, row.final_score = record.score, record.final_score
@@ -65,11 +77,15 @@ def apply(session: Session, row: RunRow, record: AnyRecord, payload: bytes) -> N
 
 def crash(session: Session, row: RunRow, loss: Loss) -> None:
     """All that the job has recorded stays until the next attempt."""
-    cause, tolerated = loss
+    cause, tolerated, with_worker = loss
     going_on = f"goes on from step {row.checkpoint.now.step:,}"
     if row.stopping:
         runs.note(session, row, f"{cause} If the run is resumed, it {going_on}.")
         end(row, "stopped")
+        return
+    if with_worker:
+        _lose_worker(row)
+        runs.note(session, row, f"{cause} The run {going_on}." if row.active else cause)
         return
     row.crashes += tolerated is not None
     if tolerated is None or row.crashes < tolerated:
@@ -86,6 +102,19 @@ def crash(session: Session, row: RunRow, loss: Loss) -> None:
 def end(row: RunRow, status: Status, error: str | None = None, trace: str | None = None) -> None:
     row.status, row.error, row.traceback = status, error, trace
     row.activity, row.steps_per_second, row.stopping = None, None, False
+
+
+def _lose_worker(row: RunRow) -> None:
+    row.lost_workers += 1
+    if row.lost_workers < LOST_WORKERS:
+        end(row, "queued")
+        return
+    error = (
+        f"The run has lost its worker {row.lost_workers} times in a row, each time before it got "
+        "anywhere. Its environment may be ending the worker's process, or using up the machine's "
+        "memory. The worker's output may say more. The run can be resumed."
+    )
+    end(row, "failed", error)
 
 
 def _apply_batch(session: Session, row: RunRow, batch: Batch, rows: series.Rows) -> None:

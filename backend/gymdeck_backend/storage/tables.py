@@ -99,6 +99,8 @@ class RunRow(Table):
     stopping: Mapped[bool] = mapped_column(default=False)
     crashes: Mapped[int] = mapped_column(default=0)
     """Of its own job, in a row, with no newer checkpoint between them."""
+    lost_workers: Mapped[int] = mapped_column(default=0, server_default="0")
+    """In a row. The checkpoint that a job saves as its worker goes does not break the row."""
     checkpoint: Mapped[Checkpoint] = mapped_column(Packed(Checkpoint), default=Checkpoint())
 
     @property

@@ -3,10 +3,11 @@
 import asyncio
 
 from gymdeck.messages.jobs import DISMISSED, AnyRecord, Batch, Directive, Policy, pack
-from gymdeck.messages.workers import NOT_STARTED
+from gymdeck.messages.workers import NODE_LOST, NOT_STARTED
+from gymdeck_backend.fleet.needs import Needs
 from gymdeck_backend.fleet.worker import Worker
 from gymdeck_backend.sockets import Socket
-from gymdeck_backend.storage.history import CRASHES, KILLS, Loss
+from gymdeck_backend.storage.history import CRASHES, KILLS, Loss, is_suspect
 from gymdeck_backend.storage.tables import RunRow
 
 TICK_SECONDS = 0.25
@@ -22,6 +23,8 @@ class Attempt:
     def __init__(self, row: RunRow, watched: bool) -> None:
         self.run = row.id
         self.job = f"{row.id}-{row.attempt}"
+        self.needs = Needs.of(row.spec)
+        self.suspect = is_suspect(row)
         self.directive = Directive(
             acknowledged=row.acknowledged,
             max_steps_per_second=row.spec.max_steps_per_second,
@@ -48,6 +51,15 @@ class Attempt:
     def stalled(self) -> bool:
         return self._silent >= STALLED_SECONDS
 
+    @property
+    def awaits_ray(self) -> bool:
+        unheard = self.socket is None and not self.directive.acknowledged
+        return bool(unheard and self.worker and self.worker.cluster)
+
+    @property
+    def parting(self) -> bool:
+        return not self.worker or self.worker.gone or self.worker.leaving
+
     def direct(self, **changes: object) -> None:
         self.directive = self.directive.model_copy(update=changes)
         self._redirected.set()
@@ -55,6 +67,19 @@ class Attempt:
     def adopt(self, worker: Worker) -> None:
         self.worker = worker
         worker.jobs[self.job] = self.exited
+        worker.runs[self.run] = self.needs
+        if self.suspect:
+            worker.suspects.add(self.run)
+
+    def acquit(self) -> None:
+        self.suspect = False
+        if self.worker:
+            self.worker.suspects.discard(self.run)
+
+    def free_slot(self) -> None:
+        self.acquit()
+        if self.worker:
+            self.worker.runs.pop(self.run, None)
 
     def exited(self, cause: str) -> None:
         self._exit = cause
@@ -71,7 +96,7 @@ class Attempt:
 
     def tick(self) -> Loss | None:
         """Once the job is to be given up, says why."""
-        self._silent += TICK_SECONDS
+        self._silent += 0 if self.awaits_ray else TICK_SECONDS
         unreachable = self.socket is None and (self.worker is None or self.worker.gone)
         self._absent = self._absent + TICK_SECONDS if unreachable else 0
         if self._exit or self.directive.stop:
@@ -79,19 +104,23 @@ class Attempt:
             self._unsaved += TICK_SECONDS
         # News of the exit can overtake the job's last records, which travel on another socket.
         if self._exit and (self.socket is None or self._overdue > LAST_WORDS_SECONDS):
-            return Loss(f"The training process {self._exit}.", self._tolerated(self._exit))
+            return self._loss_by(self._exit)
         if self._absent > RECONNECT_SECONDS:
-            return Loss("The training process was lost with its worker or its connection.")
+            cause = "The training process was lost with its worker or its connection."
+            return Loss(cause, with_worker=True)
         if self._overdue > STOP_SECONDS or self._unsaved > BUSY_STOP_SECONDS:
             if self.worker:
                 self.worker.kill(self.job)
             return Loss("The training process did not answer the request to stop, and was killed.")
         return None
 
-    def _tolerated(self, cause: str) -> int | None:
-        if cause == NOT_STARTED or (self.worker and self.worker.leaving):
-            return None
-        return KILLS if cause.endswith(("SIGKILL", "SIGTERM")) else CRASHES
+    def _loss_by(self, cause: str) -> Loss:
+        sentence = f"The training process {cause}."
+        if cause == NOT_STARTED:
+            return Loss(sentence)
+        if cause == NODE_LOST or (self.worker and self.worker.leaving):
+            return Loss(sentence, with_worker=True)
+        return Loss(sentence, KILLS if cause.endswith(("SIGKILL", "SIGTERM")) else CRASHES)
 
     def dismiss(self) -> None:
         self.over.set()

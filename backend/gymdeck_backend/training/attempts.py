@@ -5,6 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from sqlalchemy.orm import Session
 
@@ -73,7 +74,7 @@ class Attempts:
 
     async def dispatch(self) -> None:
         """Starts queued runs whenever slots are free."""
-        async for run, worker in self._queue.assignments(self._free_slots):
+        async for run, worker in self._queue.assignments():
             try:
                 async with self._store.lock(run):
                     if run in self._queue:
@@ -93,6 +94,7 @@ class Attempts:
     def drop(self, attempt: Attempt) -> None:
         """Call under the run's lock."""
         del self._attempts[attempt.run]
+        attempt.free_slot()
         attempt.dismiss()
         self._queue.reconsider()
         self._store.changes.announce(attempt.run)
@@ -125,9 +127,6 @@ class Attempts:
         attempt = self.get(job.rpartition("-")[0])
         return attempt if attempt and attempt.job == job else None
 
-    def _free_slots(self, worker: Worker) -> int:
-        return worker.slots - sum(each.worker is worker for each in self._attempts.values())
-
     def _count_watchers(self, run: str, change: int) -> None:
         self._watchers[run] += change
         self._watchers = +self._watchers  # forgets the zeros
@@ -143,7 +142,7 @@ class Attempts:
         row = await self._store.change(run, history.begin_attempt)
         self._queue.remove(run)
         attempt = self._register(row)
-        attempt.worker = worker
+        attempt.adopt(worker)
         files, branch = row.checkpoint.files, row.checkpoint.branch
         task = Train(run=run, attempt=row.attempt, spec=row.spec, checkpoint=files, branch=branch)
         imports = worker.imports(row.env, [row.algorithm], row.spec.wrappers)
@@ -181,9 +180,11 @@ class Attempts:
         if isinstance(record, SnapshotTaken | FilePart | Checkpointed):
             await asyncio.to_thread(self._write_files, attempt.run, record, payload)
         is_milestone = isinstance(record, Checkpointed | Ended)
-        row = await self._store.change(
-            attempt.run, lambda s, row: history.apply(s, row, record, payload), durable=is_milestone
-        )
+        work = partial(history.apply, record=record, payload=payload, parting=attempt.parting)
+        row = await self._store.change(attempt.run, work, durable=is_milestone)
+        if attempt.suspect and not history.is_suspect(row):
+            attempt.acquit()
+            self._queue.reconsider()
         attempt.direct(acknowledged=record.number)
         if isinstance(record, SnapshotTaken):
             attempt.offer(Policy(step=record.snapshot.step), payload)

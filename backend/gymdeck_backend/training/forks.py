@@ -44,11 +44,16 @@ class Forks:
             # One environment's returns say nothing of another's.
             for name in {"goal", "stop_after_streak"} - request.model_fields_set:
                 del fields[name]
-        worker = await self._fleet.worker_for(env, parent.algorithm)
+        worker = await self._fleet.worker_for(env, parent.algorithm, gpu=fields["device"] != "cpu")
         needed = worker.imports(env, [parent.algorithm], fields["wrappers"])
         needed += worker.imports(parent.env, [], parent.wrappers)
         imports = [source for source in worker.sources if source in needed]
-        task = ResolveFork(request=fields, parent=parent, weights_only=request.snapshot is not None)
+        task = ResolveFork(
+            request=fields,
+            parent=parent,
+            weights_only=request.snapshot is not None,
+            gpu=worker.gpus > 0,
+        )
         try:
             answer, _ = await self._jobs.ask(worker, task, imports, seconds=RESOLVE_SECONDS)
             return value_of(answer, Plan)

@@ -28,9 +28,9 @@ class Planner:
     async def plan(self, request: RunRequest) -> Plan:
         fields = lay_over_preset(request, await self.ready())
         env, algorithm = fields["env"], fields["algorithm"]
-        worker = await self._fleet.worker_for(env, algorithm)
+        worker = await self._fleet.worker_for(env, algorithm, gpu=fields.get("device") != "cpu")
         imports = worker.imports(env, [algorithm], fields.get("wrappers", []))
-        task = Resolve(request=fields)
+        task = Resolve(request=fields, gpu=worker.gpus > 0)
         try:
             answer, _ = await self._jobs.ask(worker, task, imports, seconds=RESOLVE_SECONDS)
             return value_of(answer, Plan)

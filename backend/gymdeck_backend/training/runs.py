@@ -88,7 +88,7 @@ class Runs:
                     "or resume with `accept_changed_sources` to go on with the new code."
                 )
             history.end(row, "queued")
-            row.queued_at, row.crashes = runs.utc_now(), 0
+            row.queued_at, row.crashes, row.lost_workers = runs.utc_now(), 0, 0
             row.score = row.final_score = None
 
         async with self._store.lock(run):
@@ -119,6 +119,8 @@ class Runs:
             activity = self._queue.waits_for(row)
         elif row.stopping:
             activity = "Stopping"
+        elif attempt and attempt.awaits_ray:
+            activity = f"Waiting for Ray to start it on {attempt.needs.hardware}"
         if status != "running":
             speed = row.steps / row.seconds if row.seconds else None
         budgets = ((row.steps, row.spec.steps), (row.episodes, row.spec.episodes))

@@ -27,7 +27,12 @@ _DOCS = """<!doctype html>
 <script src="docs.js"></script>
 </html>
 """
-_DOCS_SCRIPT = 'SwaggerUIBundle({url: "openapi.json", dom_id: "#docs", validatorUrl: null});'
+_DOCS_SCRIPT = """fetch("openapi.json").then(async (response) => SwaggerUIBundle({
+  spec: {...await response.json(), servers: [{url: new URL("..", location).href.slice(0, -1)}]},
+  dom_id: "#docs",
+  validatorUrl: null,
+}));
+"""
 
 router = APIRouter(include_in_schema=False)
 
@@ -66,13 +71,19 @@ class _Files(StaticFiles):
                 raise
             if not (STATIC / "index.html").exists():
                 raise HTTPException(404, "The frontend is not built. Run `make install`.") from None
-            response = await super().get_response("index.html", scope)
+            response = _page(scope["raw_path"].count(b"/") - 1)
         if media_type := _MEDIA_TYPES.get(Path(path).suffix):
             response.headers["Content-Type"] = media_type
         # An asset's name holds the hash of its content.
         caching = "public, max-age=31536000, immutable" if is_asset else "no-cache"
         response.headers["Cache-Control"] = caching
         return response
+
+
+def _page(depth: int) -> Response:
+    """It names its files relative to itself, so it works under any proxy's sub-path."""
+    page = (STATIC / "index.html").read_text(encoding="utf-8")
+    return HTMLResponse(page.replace('="./', '="./' + "../" * depth))
 
 
 _files = GZipMiddleware(_Files(directory=STATIC, check_dir=False), compresslevel=5)

@@ -1,6 +1,7 @@
 """The server's health, and signing a browser in."""
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from pydantic import Field
 
 from gymdeck.messages.base import Input, Message
 from gymdeck.messages.runs import Health, WatchLink
@@ -12,6 +13,8 @@ router = APIRouter(prefix="/api", tags=["Server"])
 
 class SignIn(Input):
     token: str
+    path: str = Field("/", pattern=r"^/[!-:<-~]*$", max_length=1000)
+    """Where the browser sees this server. A proxy's other sites do not get the cookie."""
 
 
 class Session(Message):
@@ -48,6 +51,8 @@ async def sign_in(body: SignIn, request: Request, response: Response) -> Session
         max_age=365 * 24 * 3600,
         httponly=True,
         samesite="strict",
-        secure=request.scope["scheme"] == "https",
+        path=body.path,
+        # Behind a proxy, only the browser may know that it speaks HTTPS.
+        secure=request.headers.get("origin", request.scope["scheme"]).startswith("https"),
     )
     return Session(watch_only=key.watch_only and is_watch_only(request))

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gymdeck import __version__
-from gymdeck.cli import catalog, comparison, experiments, launch, manage, results, servers
+from gymdeck.cli import catalog, comparison, experiments, fleet, launch, manage, results, servers
 from gymdeck.cli.exits import EPILOG, Exit
 from gymdeck.cli.terminal import complain
 from gymdeck.errors import GymdeckError
@@ -45,6 +45,7 @@ class Commands(click.Group):
         *experiments.COMMANDS,
         *comparison.COMMANDS,
         *catalog.COMMANDS,
+        *fleet.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=EPILOG,

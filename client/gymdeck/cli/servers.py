@@ -69,13 +69,22 @@ def serve(
 @token_option
 @slots_option
 @import_option
+@option(
+    "--ray",
+    metavar="ADDRESS",
+    help="Train on the Ray cluster at HOST:PORT, or `auto`. It has a slot for each of its CPUs.",
+)
 def worker(
-    server: str | None, token: str | None, slots: int | None, imports: tuple[str, ...]
+    server: str | None,
+    token: str | None,
+    slots: int | None,
+    imports: tuple[str, ...],
+    ray: str | None,
 ) -> None:
     """Train for a server that is already running."""
     from gymdeck import serving
 
-    sys.exit(serving.work(server, token, slots, imports))
+    sys.exit(serving.work(server, token, slots, imports, ray and ray.strip()))
 
 
 COMMANDS = [serve, worker]

@@ -45,6 +45,8 @@ class Resolve(Message):
     request: Settings
     """The given fields of a `RunRequest`, laid over its preset, with the catalog's own ids in
     `env`, `algorithm` and `preset`."""
+    gpu: bool | None = None
+    """Whether the run can have one. On Ray, another machine than this job's trains it."""
 
 
 class ResolveFork(Message):
@@ -54,6 +56,7 @@ class ResolveFork(Message):
     request: Settings
     parent: RunSpec
     weights_only: bool
+    gpu: bool | None = None
 
 
 class Examine(Message):

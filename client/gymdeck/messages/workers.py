@@ -4,14 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from gymdeck import __version__
 from gymdeck.messages.base import Message
+from gymdeck.messages.catalog import Catalog
+from gymdeck.messages.fleet import Cluster, Load
 from gymdeck.messages.jobs import Job
 
-PROTOCOL = 1
+PROTOCOL = 2
 REFUSED = 4400
 """Close code for a worker that should not try again; the reason says why."""
 NOT_STARTED = "was not started"
 """The `cause` for a job that reached a worker which was leaving."""
+NODE_LOST = "was lost with its Ray node"
 
 
 class Hello(Message):
@@ -19,6 +23,7 @@ class Hello(Message):
 
     type: Literal["hello"] = "hello"
     protocol: int = PROTOCOL
+    version: str = __version__
     id: str
     """New for each worker process."""
     name: str
@@ -28,6 +33,22 @@ class Hello(Message):
     """What it imports. The backend asks for the catalog of each with a `Describe` job."""
     jobs: list[str]
     """The jobs that it is running."""
+    cluster: Cluster | None = None
+
+
+class BuiltIn(Catalog):
+    """The answer to `Describe` without a source."""
+
+    gpus: int = 0
+
+
+class Report(Message):
+    """Sent every few seconds. A cluster's slots come and go with its nodes."""
+
+    type: Literal["report"] = "report"
+    slots: int
+    cluster: Cluster | None = None
+    load: Load
 
 
 class JobExited(Message):
@@ -48,7 +69,9 @@ class Leaving(Message):
     type: Literal["leaving"] = "leaving"
 
 
-FromWorker = Annotated[Hello | JobExited | SourceChanged | Leaving, Field(discriminator="type")]
+FromWorker = Annotated[
+    Hello | Report | JobExited | SourceChanged | Leaving, Field(discriminator="type")
+]
 
 
 class StartJob(Message):

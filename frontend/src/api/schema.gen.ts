@@ -1078,6 +1078,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Workers
+         * @description The connected workers, by name.
+         */
+        get: operations["list_workers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Queue
+         * @description The queued runs, the next one first. Each one's `activity` says what it waits for.
+         */
+        get: operations["list_queue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/queue/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Move In Queue
+         * @description Gives a queued run another place.
+         */
+        patch: operations["move_in_queue"];
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1164,6 +1224,21 @@ export interface components {
             estimate: components["schemas"]["Estimate"] | null;
             /** Error */
             error: string | null;
+        };
+        /**
+         * Cluster
+         * @description The living nodes of a Ray cluster.
+         */
+        Cluster: {
+            /** Nodes */
+            nodes: number;
+            /** Gpus */
+            gpus: number;
+            /**
+             * Most Cores
+             * @description Of one node. No run can have more threads.
+             */
+            most_cores: number;
         };
         /** Curves */
         Curves: {
@@ -1908,6 +1983,23 @@ export interface components {
              */
             error: string | null;
         };
+        /**
+         * Load
+         * @description Of a worker's whole machine. Of a Ray cluster, what its tasks have reserved.
+         */
+        Load: {
+            /** Cores */
+            cores: number;
+            /** Busy Cores */
+            busy_cores: number;
+            /** Memory Bytes */
+            memory_bytes: number;
+            /**
+             * Used Memory Bytes
+             * @description Null for a Ray cluster.
+             */
+            used_memory_bytes: number | null;
+        };
         /** LogLine */
         LogLine: {
             /**
@@ -2226,6 +2318,14 @@ export interface components {
              * @description What is wrong, and what to do about it.
              */
             message: string;
+        };
+        /** QueueMove */
+        QueueMove: {
+            /**
+             * Position
+             * @description 1 is the front. A position past the end is the end.
+             */
+            position: number;
         };
         /**
          * Range
@@ -2718,6 +2818,12 @@ export interface components {
         SignIn: {
             /** Token */
             token: string;
+            /**
+             * Path
+             * @description Where the browser sees this server. A proxy's other sites do not get the cookie.
+             * @default /
+             */
+            path?: string;
         };
         /** Snapshot */
         Snapshot: {
@@ -3121,6 +3227,47 @@ export interface components {
              * @description By more than chance explains.
              */
             beats_start: boolean;
+        };
+        /** WorkerInfo */
+        WorkerInfo: {
+            /**
+             * Id
+             * @description New for each worker process.
+             */
+            id: string;
+            /**
+             * Name
+             * @description Its machine's host name.
+             */
+            name: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "starting" | "ready" | "leaving" | "broken";
+            /**
+             * Fault
+             * @description What is wrong with a broken one.
+             */
+            fault: string | null;
+            /** Slots */
+            slots: number;
+            /** Gpus */
+            gpus: number;
+            /** @description Null unless it trains on Ray. */
+            cluster: components["schemas"]["Cluster"] | null;
+            /** @description Null until it has first reported. */
+            load: components["schemas"]["Load"] | null;
+            /**
+             * Sources
+             * @description What it imports.
+             */
+            sources: string[];
+            /**
+             * Runs
+             * @description Those in its slots.
+             */
+            runs: components["schemas"]["Run"][];
         };
         /** WrapperInfo */
         WrapperInfo: {
@@ -5972,6 +6119,127 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Sweep"];
                 };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_workers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkerInfo"][];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_queue: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunPage"];
+                };
+            };
+            /** @description No worker is ready. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request cannot be served. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    move_in_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueueMove"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description No worker is ready. */
             503: {

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api, hasStatus } from "./client";
 import { queryClient, SESSION_KEY, SHOWS_OWN_ERROR } from "./queryClient";
+import { basePath } from "./urls";
 
 async function sessionIfSignedIn() {
   try {
@@ -33,7 +34,8 @@ export const useWatchToken = () =>
 
 export const useSignIn = () =>
   useMutation({
-    mutationFn: (token: string) => answer(api.POST("/api/session", { body: { token } })),
+    mutationFn: (token: string) =>
+      answer(api.POST("/api/session", { body: { token, path: basePath || "/" } })),
     onSuccess: (session) => queryClient.setQueryData(SESSION_KEY, session),
     meta: SHOWS_OWN_ERROR,
   });

@@ -1,7 +1,11 @@
 /** Every address of the server is built here. */
 
-export const basePath = import.meta.env.BASE_URL.replace(/\/$/, "");
+/** Empty, or the sub-path under which a reverse proxy has served this script. */
+export const basePath = import.meta.env.DEV
+  ? ""
+  : new URL(import.meta.url).pathname.replace(/\/assets\/[^/]+$/, "");
 export const serverUrl = () => window.location.origin + basePath;
+export const isLoopback = () => /^(localhost|127\.[\d.]+|\[::1\])$/.test(window.location.hostname);
 
 type Query = Record<string, unknown>;
 

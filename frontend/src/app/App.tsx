@@ -14,6 +14,7 @@ import { RunPage } from "../run/RunPage";
 import { OwnerOnly, WatchingOnly } from "../session/OwnerOnly";
 import { SessionGate } from "../session/SessionGate";
 import { SweepPage } from "../sweeps/SweepPage";
+import { WorkersPage } from "../workers/WorkersPage";
 import { CrashPage, MissingPage } from "./ErrorPages";
 import { Shell } from "./Shell";
 import { cssVariables, theme } from "./theme";
@@ -33,6 +34,7 @@ const pages = [
   { path: "/experiments", element: <ExperimentsPage /> },
   { path: "/experiments/:id", element: <ExperimentPage /> },
   { path: "/sweeps/:id", element: <SweepPage /> },
+  { path: "/workers", element: <WorkersPage /> },
   { path: "*", element: <MissingPage /> },
 ];
 

@@ -42,6 +42,7 @@ export function Shell() {
               Runs
             </NavLink>
             <NavLink to="/experiments">Experiments</NavLink>
+            <NavLink to="/workers">Workers</NavLink>
             <OwnerOnly>
               <NavLink to="/launch">Launch</NavLink>
             </OwnerOnly>

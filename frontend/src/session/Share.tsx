@@ -2,11 +2,10 @@ import { ActionIcon, Alert, Badge, Code, Skeleton, Stack, Text, Tooltip } from "
 import { modals } from "@mantine/modals";
 import { IconEye, IconShare2 } from "@tabler/icons-react";
 import { useWatchToken } from "../api/session";
+import { isLoopback } from "../api/urls";
 import { CodeBlock } from "../ui/CodeBlock";
 import { Failure } from "../ui/Failure";
 import { OwnerOnly } from "./OwnerOnly";
-
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 function WatchLink() {
   const { data, error } = useWatchToken();
@@ -21,7 +20,7 @@ function WatchLink() {
         <CodeBlock label="Watch-only link" text={`${origin}${pathname}${search}#token=${data}`} />
       )}
       {error ? <Failure message={error.message} /> : !data && <Skeleton h={64} />}
-      {LOOPBACK.test(hostname) && (
+      {isLoopback() && (
         <Alert color="yellow" title="This address works on this computer only">
           For others, start with <Code>gymdeck serve --host 0.0.0.0</Code>, and put this
           computer&apos;s name or address in place of {hostname}.

@@ -1,8 +1,10 @@
 """How the worker and its jobs reach the backend."""
 
+import ssl
 from dataclasses import dataclass, field
 from typing import Any
 
+import httpx
 from pydantic import TypeAdapter
 
 from gymdeck import limits
@@ -21,6 +23,13 @@ class Server:
     @property
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.token}"}
+
+    def http(self, timeout: float) -> httpx.Client:
+        """It trusts the system's certificates, as the sockets do."""
+        verify = self.url.startswith("https:") and ssl.create_default_context()
+        return httpx.Client(
+            base_url=self.url, headers=self.headers, timeout=timeout, trust_env=False, verify=verify
+        )
 
     def socket(self, path: str) -> dict[str, Any]:
         """The arguments for either of websockets' `connect` functions."""

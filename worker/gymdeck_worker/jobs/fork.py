@@ -41,7 +41,7 @@ def resolve_fork(fork: ResolveFork) -> Plan:
                 f"{in_words(task.observations.space)} and {in_words(task.actions.space)}. "
                 "Launch a new run instead.",
             )
-    plan = resolve(fork.request)
+    plan = resolve(fork.request, fork.gpu)
 
     def build(task: Task, params: Settings) -> Agent[Any]:
         return algorithm(task, algorithm.Params.model_validate(params), np.random.default_rng(0))

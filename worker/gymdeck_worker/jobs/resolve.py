@@ -39,7 +39,7 @@ _STEPS_PER_EPISODE = 200
 _COMPILE_SECONDS = 30
 
 
-def resolve(given: Settings) -> Plan:
+def resolve(given: Settings, gpu: bool | None = None) -> Plan:
     request = RunRequest.model_validate(given)
     assert request.env and request.algorithm
     algorithm = ALGORITHMS[request.algorithm]
@@ -75,7 +75,7 @@ def resolve(given: Settings) -> Plan:
     goal = request.goal
     if "goal" not in request.model_fields_set and (value := goal_of(request.env)) is not None:
         goal = Goal(value=value)
-    device = _device(request, agent)
+    device = _device(request, agent, torch.cuda.is_available() if gpu is None else gpu)
     settled = {
         "preset": request.preset or NO_PRESET,
         "seed": secrets.randbelow(100_000) if request.seed is None else request.seed,
@@ -176,11 +176,11 @@ def _check_evaluation(request: RunRequest, task: Task) -> int | None:
         return arena.time_limit
 
 
-def _device(request: RunRequest, agent: Agent[Any]) -> Literal["cpu", "cuda"]:
-    if request.device == "cuda" and not torch.cuda.is_available():
-        raise Refused.because("device", "This worker's torch has no CUDA device. Use auto or cpu.")
+def _device(request: RunRequest, agent: Agent[Any], gpu: bool) -> Literal["cpu", "cuda"]:
+    if request.device == "cuda" and not gpu:
+        raise Refused.because("device", "No worker for this run has a CUDA GPU. Use auto or cpu.")
     if request.device == "auto":
-        return "cuda" if agent.wants_gpu() and torch.cuda.is_available() else "cpu"
+        return "cuda" if agent.wants_gpu() and gpu else "cpu"
     return request.device
 
 

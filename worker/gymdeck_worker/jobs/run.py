@@ -11,6 +11,7 @@ from websockets.sync.client import ClientConnection, connect
 from gymdeck.messages import jobs
 from gymdeck.messages.base import Message, Refused
 from gymdeck.messages.viewers import Control
+from gymdeck.messages.workers import BuiltIn
 from gymdeck_worker import rules, sources
 from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.faults import in_a_sentence, traceback_of
@@ -68,9 +69,9 @@ def _perform(job: jobs.Job, socket: ClientConnection) -> Message | bytes:
     task = job.task
     assert not isinstance(task, jobs.Train)
     if isinstance(task, jobs.Describe):
-        return describe.built_in()
+        return BuiltIn(**dict(describe.built_in()), gpus=torch.cuda.device_count())
     if isinstance(task, jobs.Resolve):
-        return resolve(task.request)
+        return resolve(task.request, task.gpu)
     if isinstance(task, jobs.ResolveFork):
         return resolve_fork(task)
     if isinstance(task, jobs.Baseline):

@@ -15,6 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
 from gymdeck.messages.jobs import DISMISSED, AnyRecord, Directive, Ended, Policy, Train, pack
+from gymdeck.streams import AWAY
 from gymdeck_worker.jobs.connection import Server, read
 from gymdeck_worker.jobs.output import Output
 from gymdeck_worker.reaper import kill_descendants
@@ -73,20 +74,17 @@ class Uplink:
         self._loop.call_soon_threadsafe(self._news.set)
 
     def fetch(self, name: str) -> bytes:
-        server = self._server
-        self._http = self._http or httpx.Client(
-            base_url=server.url, headers=server.headers, timeout=60, trust_env=False
-        )
+        self._http = self._http or self._server.http(timeout=60)
         while True:
-            try:
+            with suppress(httpx.TransportError):
                 response = self._http.get(f"/api/runs/{self._run}/checkpoint/{quote(name, '')}")
                 if response.status_code == httpx.codes.NOT_FOUND:
                     raise FileNotFoundError(f"The server no longer has the checkpoint's {name}.")
-                return response.raise_for_status().content
-            except httpx.TransportError:
-                if self.leaving:
-                    self.abandon()
-                time.sleep(_RETRY_SECONDS)
+                if response.status_code not in AWAY:
+                    return response.raise_for_status().content
+            if self.leaving:
+                self.abandon()
+            time.sleep(_RETRY_SECONDS)
 
     def drain(self) -> None:
         with self._changed:
