@@ -4,18 +4,55 @@ Each batch is stored as a small chunk of its own. Once the small chunks hold `CH
 merged, so no row is written more than a few times, and a long series is read in few pieces.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, and_, delete, insert, select
+from sqlalchemy import ColumnElement, and_, bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
-from gymdeck.messages.runs import LENGTH, RETURN
+from gymdeck.messages.runs import LENGTH, RETURN, Axis
 from gymdeck_backend.storage.tables import ChunkRow, SeriesRow
 
 Rows = NDArray[np.float64]
 STEP, EPISODE, SECONDS, VALUE = range(4)
+COLUMNS: dict[Axis, int] = {"step": STEP, "episode": EPISODE, "seconds": SECONDS}
 ROW_BYTES = 32
 CHUNK = 2048
+BLOCK = 16 * CHUNK
+"""So many rows are worked on at once. They fit in the processor's cache."""
+
+# Built once, since that takes longer than SQLite needs to answer.
+_CHUNKS = (
+    select(ChunkRow.stop, ChunkRow.data)
+    .where(ChunkRow.run == bindparam("run"), ChunkRow.key == bindparam("key"))
+    .where(ChunkRow.stop > bindparam("start"), ChunkRow.stop < bindparam("beyond"))
+    .order_by(ChunkRow.stop)
+)
+_LENGTH = select(SeriesRow.length).where(
+    SeriesRow.run == bindparam("run"), SeriesRow.key == bindparam("key")
+)
+
+
+class Stored:
+    """A series that is sliced like an array, and read only as far as that needs."""
+
+    def __init__(self, session: Session, run: str, key: str) -> None:
+        self._place = session, run, key
+        self._length: int = session.scalar(_LENGTH, {"run": run, "key": key}) or 0
+        self._first, self._held = 0, unpack(b"")
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, part: slice) -> Rows:
+        start, stop, _ = part.indices(self._length)
+        if start >= stop:
+            return self._held[:0]
+        if start < self._first or stop > self._first + len(self._held):
+            self._first = start - start % CHUNK
+            self._held = read(*self._place, self._first, stop + -stop % CHUNK)
+        return self._held[start - self._first : stop - self._first]
 
 
 def unpack(data: bytes) -> Rows:
@@ -28,24 +65,33 @@ def of_run(session: Session, run: str) -> dict[str, SeriesRow]:
 
 
 def read(session: Session, run: str, key: str, start: int = 0, stop: int | None = None) -> Rows:
-    query = select(ChunkRow.stop, ChunkRow.data).where(_after(run, key, start))
-    if stop is not None:
-        query = query.where(ChunkRow.stop < stop + CHUNK)
-    chunks = session.connection().execute(query.order_by(ChunkRow.stop)).all()
+    beyond = 2**62 if stop is None else stop + CHUNK
+    bounds = {"run": run, "key": key, "start": start, "beyond": beyond}
+    chunks = session.connection().execute(_CHUNKS, bounds).all()
     rows = unpack(b"".join(data for _, data in chunks))
     first = chunks[-1].stop - len(rows) if chunks else start
     return rows[start - first : None if stop is None else stop - first]
 
 
-def episodes(
-    session: Session, run: str, start: int, count: int
-) -> list[tuple[int, int, float, int, float]]:
-    """Number, step, return, length and seconds of the episodes after the first `start`."""
+def values(session: Session, run: str, key: str) -> NDArray[np.float64]:
+    """The last column alone, without ever holding the others whole."""
+    rows = Stored(session, run, key)
+    column = np.empty(len(rows))
+    for first in range(0, len(rows), BLOCK):
+        column[first : first + BLOCK] = rows[first : first + BLOCK][:, VALUE]
+    return column
+
+
+def episodes(session: Session, run: str, start: int, count: int) -> list[NDArray[Any]]:
+    """Columns of the episodes after the first `start`: number, step, return, length, seconds."""
     returns, lengths = (read(session, run, key, start, start + count) for key in (RETURN, LENGTH))
-    pairs = zip(returns.tolist(), lengths[:, VALUE].tolist(), strict=False)
+    returns, lengths = returns[: len(lengths)], lengths[: len(returns)]
     return [
-        (number, int(row[STEP]), row[VALUE], int(length), row[SECONDS])
-        for number, (row, length) in enumerate(pairs, start + 1)
+        np.arange(len(returns)) + start + 1,
+        returns[:, STEP].astype(np.int64),
+        returns[:, VALUE],
+        lengths[:, VALUE].astype(np.int64),
+        returns[:, SECONDS],
     ]
 
 

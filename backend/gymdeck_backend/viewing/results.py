@@ -5,7 +5,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -16,8 +15,8 @@ from gymdeck_backend.storage import series, snapshots
 from gymdeck_backend.storage.store import Store
 from gymdeck_backend.storage.tables import LogRow, RunRow
 from gymdeck_backend.viewing import charts, diagnosis
+from gymdeck_backend.viewing.tabulation import csv_lines
 
-_COLUMNS = {"step": series.STEP, "episode": series.EPISODE, "seconds": series.SECONDS}
 _CSV_ROWS = 4 * series.CHUNK
 
 
@@ -37,9 +36,7 @@ class Results:
 
     async def diagnoses(self, run: Run) -> list[Diagnosis]:
         def examine(session: Session, _: RunRow) -> list[Diagnosis]:
-            values = {
-                key: series.read(session, run.id, key)[:, series.VALUE] for key in diagnosis.KEYS
-            }
+            values = {key: series.values(session, run.id, key) for key in diagnosis.KEYS}
             kept = snapshots.of_run(session, run.id)
             case = diagnosis.Case(run.spec, values, kept, run.steps, run.progress, bool(run.solved))
             return diagnosis.diagnose(case)
@@ -63,34 +60,31 @@ class Results:
         window: int,
     ) -> Series:
         def chart(session: Session, _: RunRow) -> Series:
-            rows = series.read(session, run, key)
-            x, y = (np.ascontiguousarray(rows[:, each]) for each in (_COLUMNS[axis], series.VALUE))
-            kept = charts.thin(x, y, points, start, end)
-            mean = charts.trailing_mean(y, kept, window)
+            rows = series.Stored(session, run, key)
+            x, y, mean = charts.thin(rows, series.COLUMNS[axis], points, start, end, window)
             return Series(
                 key=key,
                 count=len(rows),
-                x=x[kept].tolist(),
-                y=y[kept].tolist(),
+                x=x.tolist(),
+                y=y.tolist(),
                 mean=mean.tolist(),
                 window=window,
             )
 
         return await self._store.read(run, chart)
 
-    async def episodes_csv(self, run: str) -> AsyncIterator[str]:
+    async def episodes_csv(self, run: str) -> AsyncIterator[bytes]:
         """Read a page at a time, so that a slow download holds no transaction open."""
         attempt = (await self._store.row(run)).attempt
 
-        def page(written: int, session: Session, row: RunRow) -> tuple[int, str]:
+        def page(written: int, session: Session, row: RunRow) -> tuple[int, bytes]:
             if row.still_valid(attempt, written) < written:
                 raise Conflict("The run went back to its checkpoint during the download.")
-            episodes = series.episodes(session, run, written, _CSV_ROWS)
-            return row.attempt, "".join(",".join(map(repr, each)) + "\n" for each in episodes)
+            return row.attempt, csv_lines(*series.episodes(session, run, written, _CSV_ROWS))
 
-        yield "episode,step,return,length,seconds\n"
+        yield b"episode,step,return,length,seconds\n"
         for written in count(0, _CSV_ROWS):
             attempt, lines = await self._store.read(run, partial(page, written))
             yield lines
-            if lines.count("\n") < _CSV_ROWS:
+            if lines.count(b"\n") < _CSV_ROWS:
                 return

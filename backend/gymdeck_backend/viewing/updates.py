@@ -44,7 +44,8 @@ class _Position:
         """The next messages, and whether they bring the viewer up to date."""
         known = series.of_run(session, row.id)
         total = known[RETURN].length if RETURN in known else 0
-        if self.attempt is None:
+        # One who skips gets a cursor at once, or a reconnection would skip more.
+        if skipping := self.attempt is None:
             self.attempt, self.episodes = row.attempt, total
         events: list[RewindEvent | EpisodesEvent | MetricsEvent] = []
 
@@ -54,7 +55,9 @@ class _Position:
             self.episodes = valid
             events.append(RewindEvent(cursor=self.cursor, episodes=valid))
 
-        if news := series.episodes(session, row.id, self.episodes, EPISODES_PER_MESSAGE):
+        columns = series.episodes(session, row.id, self.episodes, EPISODES_PER_MESSAGE)
+        news = list(zip(*(column.tolist() for column in columns), strict=True))
+        if news or skipping:
             self.episodes += len(news)
             episodes = [
                 Episode(episode=number, step=step, return_=value, length=length, seconds=seconds)

@@ -62,6 +62,10 @@ def test_a_series_reads_back_what_was_appended_and_not_cut(write, steps, start, 
         assert np.array_equal(series.read(session, run, "key"), expected)
         part = series.read(session, run, "key", start, start + count)
         assert np.array_equal(part, expected[start : start + count])
+        stored = series.Stored(session, run, "key")
+        for cut in (slice(start, start + count), slice(count, start), slice(None)):
+            assert np.array_equal(stored[cut], expected[cut])
+        assert np.array_equal(series.values(session, run, "key"), expected[:, series.VALUE])
 
     write(check)
 

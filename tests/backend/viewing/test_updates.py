@@ -39,13 +39,16 @@ def test_a_cursor_misses_and_repeats_nothing(shared):
     job = shared.train()
     job.report([1])
     viewer = shared.backend.socket(f"/ws/runs/{job.run}?after=latest")
-    events_until(viewer, bool)
+    (opening,) = (each for each in events_until(viewer, has_episodes) if "cursor" in each)
+    assert opening["episodes"] == []
     job.report([2])
     events = events_until(viewer, has_episodes)
     assert returns(events) == [2]
     job.report([3, 4])
     viewer = shared.backend.socket(f"/ws/runs/{job.run}?after={events[-1]['cursor']}")
     assert returns(events_until(viewer, has_episodes)) == [3, 4]
+    viewer = shared.backend.socket(f"/ws/runs/{job.run}?after={opening['cursor']}")
+    assert returns(events_until(viewer, has_episodes)) == [2, 3, 4]
 
 
 def test_viewers_are_told_to_rewind_whether_connected_or_returning(shared):

@@ -87,7 +87,7 @@ class Comparisons:
     async def curves(self, selection: Selection, view: curves.View) -> Curves:
         def work(session: Session) -> Curves:
             return curves.curves(
-                selection.cohorts, view, lambda run: series.read(session, run, view.key)
+                selection.cohorts, view, lambda run: series.Stored(session, run, view.key)
             )
 
         return await self._store.database.read(work)

@@ -10,9 +10,7 @@ from gymdeck.messages.comparison import Band, Center, Curves, SeedCurve
 from gymdeck.messages.runs import RETURN, Axis, Run
 from gymdeck_backend.experiments.comparing.groups import Cohort
 from gymdeck_backend.storage import series
-from gymdeck_backend.viewing.charts import Values, trailing_mean
-
-_COLUMNS = {"step": series.STEP, "episode": series.EPISODE, "seconds": series.SECONDS}
+from gymdeck_backend.viewing.charts import Indices, Source, Values, sample
 
 
 @dataclass(frozen=True)
@@ -27,8 +25,8 @@ class View:
     seeds: bool = False
 
 
-def curves(cohorts: Sequence[Cohort], view: View, read: Callable[[str], series.Rows]) -> Curves:
-    """`read` gives a run's rows. They are held for one run at a time."""
+def curves(cohorts: Sequence[Cohort], view: View, read: Callable[[str], Source]) -> Curves:
+    """`read` gives a run's rows."""
     last = max((_reach(run, view.axis) for each in cohorts for run in each.runs), default=0)
     start, end = max(view.start or 0, 0), last if view.end is None else min(view.end, last)
     grid = np.linspace(start, end, view.points if start < end else 0)
@@ -85,12 +83,15 @@ def _one_per_seed(cohort: Cohort, axis: Axis) -> list[Run]:
     return [run for _, run in sorted({run.spec.seed: run for run in furthest_last}.items())]
 
 
-def _on_grid(rows: series.Rows, run: Run, axis: Axis, window: int, grid: Values) -> Values:
+def _on_grid(rows: Source, run: Run, axis: Axis, window: int, grid: Values) -> Values:
     """Nothing is made up before a run's first point or after its end."""
-    x, y = rows[:, _COLUMNS[axis]], rows[:, series.VALUE]
-    after = np.searchsorted(x, grid, "right")
-    near = np.unique(np.clip([0, *after - 1, *after], 0, len(x) - 1))
-    line = np.interp(grid, x[near], trailing_mean(y, near, window), left=np.nan)
+
+    def near(x: Values, _: Values) -> Indices:
+        after = np.searchsorted(x, grid, "right")
+        return np.unique(np.clip(np.concatenate([[0], after - 1, after]), 0, len(x) - 1))
+
+    found = sample(rows, series.COLUMNS[axis], range(len(rows)), window, near)
+    line = np.interp(grid, found.x, found.mean, left=np.nan)
     return np.where(grid <= _reach(run, axis), line, np.nan)
 
 

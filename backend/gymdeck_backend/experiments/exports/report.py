@@ -33,7 +33,8 @@ async def report(selection: Selection, comparisons: Comparisons, policies: Polic
         drawing.draw(await comparisons.curves(selection, View(key, selection.axis)))
         for key in dict.fromkeys([*selection.charts, EVALUATION])
     ]
-    clips = [await _film(cohort, selection, policies) for cohort in selection.cohorts[:VIDEOS]]
+    filmed = selection.cohorts[:VIDEOS]
+    clips = await asyncio.gather(*(_film(cohort, selection, policies) for cohort in filmed))
 
     def render() -> str:
         from jinja2 import Environment, PackageLoader, StrictUndefined

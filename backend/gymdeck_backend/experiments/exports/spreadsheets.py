@@ -6,12 +6,14 @@ import json
 from collections.abc import AsyncIterator, Iterable, Sequence
 from functools import partial
 
+import numpy as np
 from sqlalchemy.orm import Session
 
 from gymdeck.messages.comparison import Curves
 from gymdeck_backend.experiments.comparing.comparisons import Selection
 from gymdeck_backend.storage import series
 from gymdeck_backend.storage.store import Store
+from gymdeck_backend.viewing.tabulation import csv_lines
 
 _PAGE_ROWS = 4 * series.CHUNK
 _RESULTS = ("status", "steps", "episodes", "seconds", "score", "final_score", "error")
@@ -47,18 +49,15 @@ def curves_csv(curves: Curves) -> str:
     return _lines([("group", curves.axis, "n", curves.center, "low", "high"), *rows])
 
 
-async def series_csv(store: Store, selection: Selection) -> AsyncIterator[str]:
+async def series_csv(store: Store, selection: Selection) -> AsyncIterator[bytes]:
     """Every recorded value, a page at a time."""
 
-    def page(start: Sequence[object], run: str, key: str, first: int, session: Session) -> str:
-        rows = series.read(session, run, key, first, first + _PAGE_ROWS).tolist()
-        prefix = _lines([[*start, key]]).removesuffix("\n")
-        return "".join(
-            f"{prefix},{step:.0f},{episode:.0f},{seconds!r},{value!r}\n"
-            for step, episode, seconds, value in rows
-        )
+    def page(start: Sequence[object], run: str, key: str, first: int, session: Session) -> bytes:
+        step, episode, *rest = series.read(session, run, key, first, first + _PAGE_ROWS).T
+        prefix = _lines([[*start, key, ""]]).removesuffix("\n").encode()
+        return csv_lines(step.astype(np.int64), episode.astype(np.int64), *rest, prefix=prefix)
 
-    yield "run,group,seed,key,step,episode,seconds,value\n"
+    yield b"run,group,seed,key,step,episode,seconds,value\n"
     for cohort in selection.cohorts:
         for run in cohort.runs:
             start = run.id, cohort.label, run.spec.seed
