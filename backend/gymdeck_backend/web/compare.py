@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from gymdeck import limits
-from gymdeck.messages.base import Refused
+from gymdeck.messages.base import AS_COUNT, Refused
 from gymdeck.messages.comparison import CURVE_POINTS, Center, Curves, Judge, Summary
 from gymdeck.messages.runs import RETURN, Axis
 from gymdeck_backend.experiments.comparing.comparisons import Selection
@@ -41,8 +41,8 @@ async def _view(
     key: str = RETURN,
     x: Axis = "step",
     center: Center = "mean",
-    window: Annotated[int | None, Query(ge=1, le=limits.CHART_WINDOW)] = None,
-    points: Annotated[int, Query(ge=2, le=CURVE_POINTS)] = View.points,
+    window: Annotated[int | None, Query(ge=1, le=limits.CHART_WINDOW), AS_COUNT] = None,
+    points: Annotated[int, Query(ge=2, le=CURVE_POINTS), AS_COUNT] = View.points,
     start: Bound = None,
     end: Bound = None,
     seeds: bool = False,

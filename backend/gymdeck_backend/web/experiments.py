@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from gymdeck import limits
+from gymdeck.messages.base import AS_COUNT
 from gymdeck.messages.experiments import (
     Experiment,
     ExperimentHead,
@@ -24,8 +25,8 @@ from gymdeck_backend.web.results import attachment, file_of
 
 router = APIRouter(prefix="/api", tags=["Experiments"])
 
-Offset = Annotated[int, Query(ge=0, le=limits.STEPS)]
-Limit = Annotated[int, Query(ge=0, le=limits.PAGE_RUNS)]
+Offset = Annotated[int, Query(ge=0, le=limits.STEPS), AS_COUNT]
+Limit = Annotated[int, Query(ge=0, le=limits.PAGE_RUNS), AS_COUNT]
 Format = Literal["yaml", "json"]
 
 

@@ -9,6 +9,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BeforeValidator
 
 from gymdeck import limits
+from gymdeck.messages.base import AS_COUNT
 from gymdeck.messages.insight import Diagnosis, MapQuery, PolicyMap, Recording
 from gymdeck.messages.runs import (
     RETURN,
@@ -25,7 +26,9 @@ from gymdeck_backend.web.guard import owner_only
 router = APIRouter(prefix="/api/runs/{id}", tags=["Results"])
 
 BINARY = "application/octet-stream"
-Seed = Annotated[int, Query(ge=0, le=limits.SEED), BeforeValidator(lambda text: text or 0)]
+Seed = Annotated[
+    int, Query(ge=0, le=limits.SEED), AS_COUNT, BeforeValidator(lambda text: text or 0)
+]
 Bound = Annotated[float | None, Query(allow_inf_nan=False)]
 
 
@@ -53,10 +56,10 @@ async def get_series(
     backend: Backend,
     key: str = RETURN,
     x: Axis = "step",
-    points: Annotated[int, Query(ge=1, le=limits.CHART_POINTS)] = 1000,
+    points: Annotated[int, Query(ge=1, le=limits.CHART_POINTS), AS_COUNT] = 1000,
     start: Bound = None,
     end: Bound = None,
-    window: Annotated[int, Query(ge=1, le=limits.CHART_WINDOW)] = 100,
+    window: Annotated[int, Query(ge=1, le=limits.CHART_WINDOW), AS_COUNT] = 100,
 ) -> Series:
     """At most `points` points (or 7, if that is more) from `start` to `end`. The nearest point
     beyond each bound is among them, so that a line reaches the chart's edge."""

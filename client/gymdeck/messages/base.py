@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
 
 _SCIENTIFIC = re.compile(r"\s*[+-]?\d+(\.\d*)?[eE]\+?\d{1,2}\s*")
@@ -47,7 +47,13 @@ class Input(Message):
 
 
 def _as_meant(kind: Any, value: Any) -> Any:
-    """Reads `1e5` as a count, and a choice in any case."""
+    """Reads `1e5` as a count, and a choice in any case. `true` is no number."""
+    if isinstance(value, list):
+        return [_as_meant(kind, each) if isinstance(each, bool) else each for each in value]
+    if isinstance(value, bool):
+        kinds = _kinds_within(kind)
+        # As text it is refused in Pydantic's own words, where as it is it would count as 1.
+        return str(value) if bool not in kinds and (int in kinds or float in kinds) else value
     if isinstance(value, str):
         options = get_args(kind)
         if int in (kind, *options) and _SCIENTIFIC.fullmatch(value):
@@ -55,6 +61,14 @@ def _as_meant(kind: Any, value: Any) -> Any:
         if value not in options and value.strip().lower() in options:
             return value.strip().lower()
     return value
+
+
+def _kinds_within(kind: Any) -> list[Any]:
+    return [kind, *(inner for each in get_args(kind) for inner in _kinds_within(each))]
+
+
+AS_COUNT = BeforeValidator(lambda value: _as_meant(int, value))
+"""Reads a whole number outside an `Input`, such as in a query, as it is read inside one."""
 
 
 class Problem(Message):

@@ -29,8 +29,10 @@ def run(shared):
         ('"tags": ' + "[" * 40 + "]" * 40, "tags" + ".0" * 31),
         ('"name": "' + "x" * 201 + '"', "name"),
         ("'seed': 1", "body"),
+        ('"steps": true', "steps"),
+        ('"goal": {"value": false}', "goal.value"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_body_that_cannot_be_stored_is_refused_by_field(shared, fields, field):
     response = shared.backend.http.post("/api/runs", content=f"{{{PAIR}, {fields}}}")
@@ -40,6 +42,13 @@ def test_a_body_that_cannot_be_stored_is_refused_by_field(shared, fields, field)
 def test_a_wrong_snapshot_is_one_problem(shared, run):
     response = shared.backend.http.post(f"/api/runs/{run}/evaluate", json={"snapshot": "worst"})
     assert response.json()["detail"] == "snapshot: Should be `best`, `latest` or a snapshot's id."
+
+
+def test_a_count_in_a_query_is_read_as_one_in_a_body(shared, run):
+    assert shared.backend.get(f"/runs/{run}/series", points="1e3", window="1e1")["window"] == 10
+    assert len(shared.backend.get("/compare/curves", runs=run, points="2e1")["x"]) == 20
+    assert shared.backend.get("/runs", offset="1e3")["runs"] == []
+    assert shared.backend.http.get("/api/runs?limit=1.25e1").status_code == 422
 
 
 def test_json_is_read_as_people_send_it(shared):
