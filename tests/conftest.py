@@ -12,6 +12,7 @@ SERVERS = pytest.StashKey[list[Server]]()
 def server():
     """Shared by all tests, so leave it running, and leave no run holding a slot."""
     imports = ["--import", FIXTURES / "faulty_envs.py", "--import", FIXTURES / "toy_envs.py"]
+    imports += ["--import", FIXTURES / "own_presets.py"]
     with Server("--slots", "2", *imports) as server:
         yield server
 

@@ -70,3 +70,39 @@ def test_an_algorithm_that_cannot_work_is_greyed_with_the_reason(server, page, v
     expect(sac).to_contain_text(reason)
     page.get_by_role("button", name="Check environment").click()
     expect(page.get_by_role("status", name="Findings")).to_contain_text("Seeding")
+
+
+def test_the_recommendation_is_preselected_and_its_figures_go_with_a_change(server, page, visit):
+    visit("/launch?env=Advised-v0")
+    cards = page.get_by_role("region", name="Algorithm").get_by_role("button")
+    outlook = page.get_by_role("status", name="What to expect")
+    expect(cards.first).to_have_text(re.compile("^Q-learningRecommended.*Scored 8.5 in 12 s$"))
+    expect(cards.nth(1)).to_have_text(re.compile("^Evolution.*Tuned$"))
+    expect(cards.nth(2)).to_contain_text("Untuned")
+    expect(outlook).to_contain_text("as the preset's author measured. 4 of them reached")
+    page.get_by_role("radio", name="advised-best").click()
+    expect(outlook).to_contain_text("Scored 9 in 1 min 15 s")
+
+    page.get_by_label("Budget", exact=True).fill("2")
+    expect(outlook).to_contain_text("Not measured with your changes")
+    expect(page.get_by_text("Scored")).to_have_count(0)
+
+    page.goto(f"{server.url}/launch?env=Advised-v0")
+    page.get_by_role("button", name="Launch").click()
+    run = server.client.wait(launched_run(page, server))
+    assert run.spec.preset == "advised-table"
+
+    server.client.save_preset("my own.1", run)
+    page.goto(f"{server.url}/launch?env=Advised-v0&preset=my own.1")
+    page.get_by_role("button", name="Delete my own.1").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("radio", name="advised-table")).to_be_checked()
+    expect(page.get_by_role("radio", name="my own.1")).to_have_count(0)
+    assert "my own.1" not in [each.id for each in server.client.presets()]
+
+
+def test_with_no_preset_ppo_is_recommended_as_untuned(page, visit):
+    visit("/launch?env=Constant-v0")
+    chosen = page.get_by_role("region", name="Algorithm").get_by_role("button", pressed=True)
+    expect(chosen).to_have_text(re.compile("^PPORecommended.*Untuned$"))
+    expect(page.get_by_role("status", name="What to expect")).to_contain_text("Untuned")

@@ -113,6 +113,17 @@ def test_the_catalog_is_listed(gymdeck):
     assert "'ppo'" in gymdeck("algorithms", "pppo", code=3).stderr
 
 
+def test_presets_are_listed_with_their_figures(gymdeck):
+    rows = [" ".join(row.split()) for row in gymdeck("presets", "advised-v0").stdout.splitlines()]
+    assert rows[1:] == [
+        "advised-table Advised-v0 q-learning tuned * 8.50 12.0 s 4/5",
+        "advised-es Advised-v0 es tuned - - -",
+        "advised-best Advised-v0 q-learning best 9 0:01:15 -",
+    ]
+    assert "untuned" in gymdeck("presets", "Constant-v0").stderr
+    assert "'Advised-v0'" in gymdeck("presets", "advized", code=3).stderr
+
+
 def test_check_fails_on_an_error_only(gymdeck):
     assert "ppo: fits" in gymdeck("check", "CartPole-v1").stdout
     assert "error" in gymdeck("check", "Raises-v0", code=1).stdout

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,8 +17,10 @@ if TYPE_CHECKING:
     from gymdeck.messages.catalog import PresetInfo
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+_FIGURES = ["Score", "Time", "Solved"]
+_ABOUT = ["Algorithm", "Kind", *_FIGURES]
 _MEASURED = (
-    "Score and time are medians over seeds, and Solved counts the seeds that reached the goal.\n"
+    "Score and time are medians over seeds. Solved counts those that met the goal.\n"
     "Built-in presets were measured on one core of a fast desktop processor."
 )
 
@@ -77,20 +80,32 @@ def presets(client: "Client", env: str | None, as_json: bool) -> None:
         say("It has no presets, so every algorithm is untuned on it.", aside=True)
         return
     found.sort(key=lambda each: (each.env.lower(), not each.recommended, each.kind != "tuned"))
-    figures = ["Score", "Time", "Solved"]
-    headings = ["Preset", "Environment", "Algorithm", "Kind", *figures, "Description"]
-    print_table(headings, map(_preset_row, found), numeric=figures)
+    if sys.stdout.isatty():
+        # All the columns would not fit a terminal.
+        for name, group in groupby(found, lambda each: each.env):
+            print_table([name, *_ABOUT], ([each.id, *_about(each)] for each in group), _FIGURES)
+            say("")
+        if env:
+            print_table(["Preset", "Description"], ((each.id, each.description) for each in found))
+            say("")
+        else:
+            say("`gymdeck presets ENV` describes those of one environment.", aside=True)
+    else:
+        rows = ([each.id, each.env, *_about(each), each.description] for each in found)
+        print_table(["Preset", "Environment", *_ABOUT, "Description"], rows, _FIGURES)
+    if any(each.recommended for each in found):
+        say("* Recommended for its environment.", aside=True)
     if any(each.measured for each in found):
         say(_MEASURED, aside=True)
 
 
-def _preset_row(preset: "PresetInfo") -> list[str]:
-    figures = ["-"] * 3
+def _about(preset: "PresetInfo") -> list[str]:
+    figures = ["-"] * len(_FIGURES)
     if measured := preset.measured:
         solved = "-" if measured.solved is None else f"{measured.solved}/{measured.seeds}"
         figures = [number(measured.score), duration(measured.seconds), solved]
-    kind = "recommended" if preset.recommended and preset.kind == "tuned" else preset.kind
-    return [preset.id, preset.env, preset.algorithm, kind, *figures, preset.description]
+    kind = "tuned *" if preset.recommended and preset.kind == "tuned" else preset.kind
+    return [preset.algorithm, kind, *figures]
 
 
 def _known(kind: str, name: str, known: Iterable[str]) -> str:

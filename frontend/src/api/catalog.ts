@@ -48,6 +48,17 @@ export const planQuery = (body: RunRequest) =>
     refetchOnWindowFocus: false,
   });
 
+export const useDeletePreset = (id: string) =>
+  useMutation({
+    mutationFn: () => answer(api.DELETE("/api/presets/{id}", { params: { path: { id } } })),
+    onSuccess() {
+      void queryClient.invalidateQueries({ queryKey: ["catalog", "presets"] });
+      // Its name is free again, for other settings.
+      void queryClient.invalidateQueries({ queryKey: ["catalog", "plan"], refetchType: "none" });
+    },
+    meta: SHOWS_OWN_ERROR,
+  });
+
 export const useCheck = () =>
   useMutation({
     mutationFn: (body: EnvRequest) => answer(api.POST("/api/check", { body })),

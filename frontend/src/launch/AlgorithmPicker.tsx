@@ -1,53 +1,92 @@
-import { Badge, Group, Input, Skeleton, Text } from "@mantine/core";
+import { Badge, Input, Skeleton, Text } from "@mantine/core";
 import { useAlgorithms } from "../api/catalog";
+import type { PresetInfo } from "../api/types";
 import { LoadFailure } from "../ui/Blank";
 import { Choice } from "../ui/Panel";
 import { messageAt } from "../ui/problems";
+import { defaultOf, departs, sameId } from "./advice";
+import { omit } from "./draft";
+import { Figures, PROCESSOR } from "./Figures";
 import classes from "./launch.module.css";
 import type { LaunchForm } from "./useLaunchForm";
+
+function Standing({ tuned, changed }: { tuned: PresetInfo | undefined; changed: boolean }) {
+  if (!tuned) return "Untuned";
+  if (!tuned.measured) return <b>Tuned</b>;
+  return changed ? "Not measured as changed" : <Figures measured={tuned.measured} />;
+}
+
+function legend(tuned: PresetInfo[], recommended: string | undefined) {
+  if (!tuned.length) {
+    const rule =
+      " The recommendation is a general one: PPO where it fits, or else the first that does.";
+    return `No algorithm is tuned for this environment.${recommended ? rule : ""}`;
+  }
+  const measured = tuned.filter((preset) => preset.measured);
+  if (!measured.length) return "A tuned algorithm comes with settings for this environment.";
+  const own = measured.filter((preset) => preset.source).length;
+  const where = !own
+    ? `on ${PROCESSOR}`
+    : own === measured.length
+      ? "by their author"
+      : `on ${PROCESSOR} or, if imported, by their author`;
+  return `Scores and times are those of the tuned presets, measured ${where}.`;
+}
 
 export function AlgorithmPicker({ form }: { form: LaunchForm }) {
   const query = useAlgorithms();
   if (query.error && !query.data) return <LoadFailure query={query} />;
-  if (!query.data || (form.fit.isPending && !form.algorithm))
-    return <Skeleton h={200} radius={12} />;
+  if (!query.data || form.advising) return <Skeleton h={200} radius={12} />;
 
   const choices = query.data.map((algorithm) => {
-    const presets = form.envPresets.filter((preset) => preset.algorithm === algorithm.id);
-    const tuned = presets.some((preset) => preset.kind === "tuned");
+    const presets = form.envPresets.filter((preset) => sameId(preset.algorithm, algorithm.id));
+    const tuned = defaultOf(presets, algorithm.id);
     const misfit = form.fit.data?.algorithms[algorithm.id];
     // A preset may bring the wrappers that make an algorithm fit.
     const rescue = misfit && !tuned ? presets[0]?.id : undefined;
-    return { ...algorithm, tuned, rescue, reason: presets.length ? null : misfit };
+    const reason = presets.length ? null : misfit;
+    const recommended = !reason && sameId(algorithm.id, form.recommended);
+    const selected = sameId(algorithm.id, form.algorithm);
+    // Choosing another algorithm drops the parameters, and keeps the other changes.
+    const changed = departs(selected ? form.changes : omit(form.changes, ["params"]));
+    const rank = reason ? 3 : recommended ? 0 : tuned ? 1 : 2;
+    const seconds = tuned?.measured?.seconds ?? Number.MAX_VALUE;
+    return { ...algorithm, tuned, rescue, reason, recommended, selected, changed, rank, seconds };
   });
-  const rank = ({ tuned, reason }: (typeof choices)[number]) => (reason ? 2 : tuned ? 0 : 1);
+  const allTuned = choices.flatMap(({ tuned }) => tuned ?? []);
   const problem = messageAt(form.problems, "algorithm");
   return (
     <>
+      <Text size="sm" c="dimmed" mt={-4}>
+        {legend(allTuned, form.recommended)}
+      </Text>
       <div className={classes.choices}>
         {choices
-          .toSorted((one, other) => rank(one) - rank(other))
-          .map(({ id, title, description, tuned, rescue, reason }) => (
+          .toSorted((one, other) => one.rank - other.rank || one.seconds - other.seconds)
+          .map((choice) => (
             <Choice
-              key={id}
+              key={choice.id}
               className={classes.option}
-              selected={id === form.algorithm}
-              disabled={Boolean(reason)}
-              onClick={() => form.chooseAlgorithm(id, rescue)}
+              selected={choice.selected}
+              disabled={Boolean(choice.reason)}
+              onClick={() => form.chooseAlgorithm(choice.id, choice.rescue)}
             >
-              <Group component="span" justify="space-between" gap={6} wrap="nowrap" align="start">
-                <Text span fw={600} size="sm">
-                  {title}
-                </Text>
-                {tuned && (
-                  <Badge component="span" size="sm" flex="none">
-                    tuned
+              <span className={classes.optionTitle}>
+                {choice.title}
+                {choice.recommended && (
+                  <Badge component="span" size="sm">
+                    Recommended
                   </Badge>
                 )}
-              </Group>
-              <Text span size="xs" c="dimmed">
-                {reason ?? description}
+              </span>
+              <Text span size="xs" c="dimmed" flex={1}>
+                {choice.reason ?? choice.description}
               </Text>
+              {!choice.reason && (
+                <span className={classes.standing}>
+                  <Standing tuned={choice.tuned} changed={choice.changed} />
+                </span>
+              )}
             </Choice>
           ))}
       </div>

@@ -1,6 +1,5 @@
-import { Badge, Input, Radio, SimpleGrid, Stack } from "@mantine/core";
+import { SimpleGrid, Stack } from "@mantine/core";
 import { useState } from "react";
-import { NO_PRESET } from "../api/types";
 import { type Unit, unitOf } from "../runs/budget";
 import { BudgetInput } from "../runs/BudgetInput";
 import { count } from "../ui/format";
@@ -8,62 +7,8 @@ import { Panel } from "../ui/Panel";
 import { messageAt } from "../ui/problems";
 import { ValueInput } from "../ui/ValueInput";
 import { omit, withValue } from "./draft";
+import { Presets } from "./Presets";
 import type { LaunchForm } from "./useLaunchForm";
-
-const KINDS = { tuned: "Tuned", classic: "Classic", saved: "Saved" };
-
-function Presets({ form }: { form: LaunchForm }) {
-  const tuned = form.presets.some(({ kind }) => kind === "tuned");
-  const options = [
-    ...form.presets
-      .toSorted((one, other) => Number(other.kind === "tuned") - Number(one.kind === "tuned"))
-      .map(({ id, kind, description }) => ({
-        id,
-        title: KINDS[kind],
-        badge: id,
-        description,
-      })),
-    {
-      id: NO_PRESET,
-      title: "Defaults",
-      badge: tuned ? undefined : "untuned pair",
-      description: tuned
-        ? "The algorithm's general settings."
-        : "The algorithm's general settings. They were not tuned for this environment, so it may learn slowly or need changes.",
-    },
-  ];
-  const problem = messageAt(form.problems, "preset");
-  return (
-    <Radio.Group label="Preset" value={form.presetId} onChange={form.choosePreset}>
-      <Stack gap="sm" mt={8}>
-        {options.map(({ id, title, badge, description }) => (
-          <Radio
-            key={id}
-            value={id}
-            description={description}
-            label={
-              <>
-                {title}
-                {badge && (
-                  <Badge
-                    component="span"
-                    ml={8}
-                    size="sm"
-                    fw={500}
-                    color={id === NO_PRESET ? "orange" : "gray"}
-                  >
-                    {badge}
-                  </Badge>
-                )}
-              </>
-            }
-          />
-        ))}
-        {problem && <Input.Error>{problem}</Input.Error>}
-      </Stack>
-    </Radio.Group>
-  );
-}
 
 function Budget({ form: { changes, setChanges, plan, problems } }: { form: LaunchForm }) {
   const [chosen, setChosen] = useState<Unit>();

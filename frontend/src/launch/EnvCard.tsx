@@ -29,16 +29,19 @@ export function EnvFacts({ env, fit }: { env: EnvInfo; fit?: Fit }) {
 
 interface Props {
   env: EnvInfo;
+  /** Why it is unavailable stands above it already. */
+  explained: boolean;
   selected: boolean;
   onClick: () => void;
 }
 
-export function EnvCard({ env, selected, onClick }: Props) {
+export function EnvCard({ env, explained, selected, onClick }: Props) {
   return (
     <Choice
       className={classes.env}
       selected={selected}
       disabled={Boolean(env.unavailable)}
+      aria-description={explained ? (env.unavailable ?? undefined) : undefined}
       onClick={onClick}
     >
       {!env.unavailable && <EnvPicture env={env.id} />}
@@ -50,8 +53,8 @@ export function EnvCard({ env, selected, onClick }: Props) {
           {env.description}
         </Text>
         {env.unavailable ? (
-          <Text span size="xs" mt="auto" pt={6} c="var(--deck-evaluation)">
-            {env.unavailable}
+          <Text span size="xs" mt="auto" pt={6} fw={500} c="var(--deck-ink)">
+            {explained ? "Unavailable" : env.unavailable}
           </Text>
         ) : (
           <EnvFacts env={env} />

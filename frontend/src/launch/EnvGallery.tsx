@@ -1,5 +1,5 @@
-import { Button, Chip, Group, Skeleton, Stack, Text, TextInput, Title } from "@mantine/core";
-import { IconSearch, IconSearchOff } from "@tabler/icons-react";
+import { Alert, Button, Chip, Group, Skeleton, Stack, Text, TextInput, Title } from "@mantine/core";
+import { IconPackage, IconSearch, IconSearchOff } from "@tabler/icons-react";
 import { useState } from "react";
 import { useEnvs } from "../api/catalog";
 import { Blank, LoadFailure } from "../ui/Blank";
@@ -62,7 +62,7 @@ export function EnvGallery({ selected, onChoose }: Props) {
           text="To bring your own, start Gymdeck with --import my_env.py."
         />
       )}
-      {shown.map(({ name, envs }) => (
+      {shown.map(({ name, envs, unavailable }) => (
         <Stack key={name} gap="xs">
           <Title order={3}>
             {name}{" "}
@@ -70,11 +70,17 @@ export function EnvGallery({ selected, onChoose }: Props) {
               {envs.length}
             </Text>
           </Title>
+          {unavailable && (
+            <Alert color="yellow" p="xs" icon={<IconPackage size={18} />} role="note">
+              {unavailable}
+            </Alert>
+          )}
           <div className={classes.envs}>
             {envs.slice(0, narrowed ? undefined : FIRST_CARDS).map((env) => (
               <EnvCard
                 key={env.id}
                 env={env}
+                explained={Boolean(unavailable)}
                 selected={env.id === selected}
                 onClick={() => onChoose(env.id)}
               />

@@ -6,15 +6,19 @@ import { budgetInWords } from "../runs/budget";
 import { measure } from "../ui/format";
 import { Caption, Panel } from "../ui/Panel";
 import { Commands } from "./Commands";
+import { Outlook } from "./Figures";
 import classes from "./launch.module.css";
 import { Refusal } from "./Refusal";
 import type { LaunchForm } from "./useLaunchForm";
 
 const FOLD_MILLISECONDS = 150;
 
-function showRefusedField() {
-  const reveal = () =>
-    document.querySelector(".mantine-InputWrapper-error")?.scrollIntoView({ block: "center" });
+function showRefusal() {
+  function reveal() {
+    const field = document.querySelector(".mantine-InputWrapper-error");
+    if (field) field.scrollIntoView({ block: "center" });
+    else document.querySelector(`.${classes.summary}`)?.scrollIntoView({ block: "nearest" });
+  }
   setTimeout(reveal, FOLD_MILLISECONDS);
 }
 
@@ -23,10 +27,11 @@ export function Summary({ form }: { form: LaunchForm }) {
   const navigate = useNavigate();
   const titleOf = useAlgorithmTitle();
   const spec = error ? undefined : plan?.spec;
+  const title = algorithm ? `${titleOf(algorithm)} on ${env}` : env;
   const start = () =>
     launch.mutate(request, {
       onSuccess: (run) => navigate(`/runs/${run.id}`),
-      onError: showRefusedField,
+      onError: showRefusal,
     });
   return (
     <Panel className={classes.summary} role="complementary" aria-label="Summary">
@@ -34,7 +39,7 @@ export function Summary({ form }: { form: LaunchForm }) {
         <Stack gap={2}>
           <Caption>Your run</Caption>
           <Text fw={600} size="lg" lh={1.3} style={{ overflowWrap: "anywhere" }}>
-            {algorithm ? `${titleOf(algorithm)} on ${env}` : env}
+            {title}
           </Text>
           <Text size="sm" c="dimmed" mih={error ? 0 : "1lh"}>
             {!algorithm && "Choose an algorithm to go on."}
@@ -45,6 +50,7 @@ export function Summary({ form }: { form: LaunchForm }) {
                 : ".")}
           </Text>
         </Stack>
+        {algorithm && !error && !form.advising && <Outlook form={form} />}
         {spec &&
           plan?.notes.map((note) => (
             <Alert key={note} color="yellow" p="xs">
@@ -52,15 +58,18 @@ export function Summary({ form }: { form: LaunchForm }) {
             </Alert>
           ))}
         {error && <Refusal error={error} />}
-        <Button
-          size="md"
-          leftSection={<IconPlayerPlayFilled size={15} />}
-          disabled={!algorithm}
-          loading={launch.isPending}
-          onClick={start}
-        >
-          Launch
-        </Button>
+        <div className={classes.launchBar}>
+          <span aria-hidden>{title}</span>
+          <Button
+            size="md"
+            leftSection={<IconPlayerPlayFilled size={15} />}
+            disabled={!algorithm}
+            loading={launch.isPending}
+            onClick={start}
+          >
+            Launch
+          </Button>
+        </div>
         {algorithm && <Commands request={request} />}
       </Stack>
     </Panel>

@@ -19,3 +19,14 @@ test("search ignores case, dashes and stray spaces", () => {
   expect(found(" cart-pole ")).toEqual(["CartPole-v1"]);
   expect(found("classic SWING")).toEqual(["Acrobot-v1"]);
 });
+
+test("a family is unavailable only if one reason holds for all of it", () => {
+  const reasonOf = (...reasons: (string | null)[]) =>
+    familiesOf(
+      reasons.map((unavailable) => ({ ...envs[0], unavailable }) as EnvInfo),
+      "",
+    )[0]?.unavailable;
+  expect(reasonOf("Install it.", "Install it.")).toBe("Install it.");
+  expect(reasonOf("Install it.", null)).toBeNull();
+  expect(reasonOf("Install it.", "It is broken.")).toBeNull();
+});

@@ -14,8 +14,10 @@ export function familiesOf(envs: EnvInfo[], search: string) {
         Number(!one.source) - Number(!other.source) ||
         Number(!!one.unavailable) - Number(!!other.unavailable),
     );
-  return [...new Set(matching.map((env) => env.family))].map((name) => ({
-    name,
-    envs: matching.filter((env) => env.family === name),
-  }));
+  return [...new Set(matching.map((env) => env.family))].map((name) => {
+    const members = matching.filter((env) => env.family === name);
+    const [reason, ...others] = new Set(members.map((env) => env.unavailable));
+    // What keeps a whole family from running, such as a missing extra, is said once.
+    return { name, envs: members, unavailable: others.length ? null : reason };
+  });
 }

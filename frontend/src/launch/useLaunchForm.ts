@@ -7,6 +7,7 @@ import { problemsOf } from "../api/client";
 import { useLaunch } from "../api/runs";
 import { type EnvRequest, NO_PRESET, type RunRequest, type Settings } from "../api/types";
 import { useUrlState } from "../ui/useUrlState";
+import { defaultOf, recommend, sameId } from "./advice";
 import { FOUNDATION, omit, pick, withValue } from "./draft";
 
 export const TYPING_MILLISECONDS = 350;
@@ -24,12 +25,29 @@ function usePlan(selection: Settings, changes: Settings) {
   return { plan, error: query.error };
 }
 
+/** An environment's presets, and the algorithm to try on it. */
+function useAdvice(env: string | undefined) {
+  const presets = usePresets();
+  // The fit of the environment as it comes, so that an edit does not switch the algorithm.
+  const fit = useFit(env ? ({ env } as EnvRequest) : undefined);
+  const envPresets = presets.data?.filter((each) => sameId(each.env, env)) ?? [];
+  const recommended = presets.isPending ? undefined : recommend(envPresets, fit.data);
+  return {
+    envPresets,
+    recommended,
+    advising: presets.isPending || (!recommended && fit.isLoading),
+  };
+}
+
 /** The form's state: environment, algorithm and preset in the address, and changes to them. */
 export function useLaunchForm(initialChanges: Settings) {
   const [query, change] = useUrlState();
-  const [env, algorithm, presetId] = ["env", "algorithm", "preset"].map(
+  const [env, chosen, presetId] = ["env", "algorithm", "preset"].map(
     (name) => query.get(name) ?? undefined,
   );
+  const { envPresets, recommended, advising } = useAdvice(env);
+  const named = envPresets.find(({ id }) => sameId(id, presetId));
+  const algorithm = chosen ?? named?.algorithm ?? recommended;
   const selection = useMemo(
     () => withValue({ env, algorithm }, "preset", presetId),
     [env, algorithm, presetId],
@@ -40,9 +58,8 @@ export function useLaunchForm(initialChanges: Settings) {
   // A click needs no pause, and must not be planned with the changes that it has cleared.
   const settled = typed.selection === selection ? typed.changes : changes;
 
-  const envPresets = usePresets().data?.filter((each) => each.env === env) ?? [];
-  const presets = envPresets.filter((each) => each.algorithm === algorithm);
-  const preset = presets.find(({ id, kind }) => (presetId ? id === presetId : kind === "tuned"));
+  const presets = envPresets.filter((each) => sameId(each.algorithm, algorithm));
+  const preset = presetId ? presets.find((each) => each === named) : defaultOf(presets, algorithm);
   const defaults = usePlan(selection, pick(settled, FOUNDATION)).plan?.spec;
   const planned = usePlan(selection, settled);
   const envRequest = (source: Settings) =>
@@ -61,6 +78,8 @@ export function useLaunchForm(initialChanges: Settings) {
     presetId: preset?.id ?? presetId ?? NO_PRESET,
     presets,
     envPresets,
+    recommended,
+    advising,
     changes,
     request: request as RunRequest,
     envRequest: envRequest({ ...preset?.request, ...changes }),
@@ -82,9 +101,10 @@ export function useLaunchForm(initialChanges: Settings) {
       setChanges(omit(changes, ["params"]));
       change({ algorithm: id, preset: withPreset, from: null });
     },
-    choosePreset(id: string) {
+    /** With no id, the pair's default. */
+    choosePreset(id: string | undefined) {
       setChanges(omit(changes, ["params"]));
-      change({ preset: id, from: null });
+      change({ algorithm, preset: id, from: null });
     },
   };
 }

@@ -2,8 +2,10 @@ import pytest
 
 from gymdeck.messages import jobs
 from gymdeck.messages.base import Problem
+from gymdeck.messages.spec import RunRequest
 from gymdeck_backend.fleet import workers
 from gymdeck_backend.training import planner
+from tests.backend.scripted import BUILT_IN, preset
 
 PAIR = {"env": "CartPole-v1", "algorithm": "ppo"}
 
@@ -32,6 +34,15 @@ def test_a_request_is_laid_over_its_preset(shared, request_, expected):
     spec = plan(shared, request_).json()["spec"]
     assert {name: spec[name] for name in expected} == expected
     assert plan(shared, spec).json()["spec"] == spec
+
+
+@pytest.mark.parametrize(
+    ("kinds", "default"), [(["tuned", "tuned", "best"], "1"), (["best", "saved"], "defaults")]
+)
+def test_only_the_last_tuned_preset_is_a_pairs_default(kinds, default):
+    presets = [preset(str(index), kind) for index, kind in enumerate(kinds)]
+    catalog = BUILT_IN.model_copy(update={"presets": presets})
+    assert planner.lay_over_preset(RunRequest(**PAIR), catalog)["preset"] == default
 
 
 def test_evaluation_settings_merge_with_the_presets(shared):
