@@ -68,7 +68,8 @@ BUILT_IN = catalog.Catalog(
 
 def resolve(request):
     fields = RunRequest.model_validate(request).model_dump()
-    fields |= {"device": "cpu", "compile": "never", "seed": fields["seed"] or 0}
+    device = fields["device"].replace("auto", "cpu")
+    fields |= {"device": device, "compile": "never", "seed": fields["seed"] or 0}
     fields["stop_when_solved"] = bool(fields["stop_when_solved"])
     return Plan(spec=RunSpec.model_validate(fields), notes=["A note from the plan."])
 
@@ -132,9 +133,9 @@ class Backend:
 class ScriptedWorker:
     """Answers what `answers` has a function for, and hands each other job to the test."""
 
-    def __init__(self, backend, *, slots=1, sources=None, running=(), wait=True):
+    def __init__(self, backend, *, slots=1, sources=None, running=(), wait=True, gpus=0, **hello):
         self.backend = backend
-        self.sources = sources or {}
+        self.sources, self.gpus = sources or {}, gpus
         self.answers = {"describe": self._describe, "resolve": lambda task: resolve(task.request)}
         self.started = []
         self.killed = []
@@ -147,6 +148,7 @@ class ScriptedWorker:
             slots=slots,
             sources=[*self.sources],
             jobs=[*running],
+            **hello,
         )
         self.send(hello)
         threading.Thread(target=self._listen, daemon=True).start()
@@ -164,7 +166,9 @@ class ScriptedWorker:
         return self.next_job()
 
     def _describe(self, task):
-        return BUILT_IN if task.source is None else self.sources[task.source]
+        if task.source is None:
+            return workers.BuiltIn(**dict(BUILT_IN), gpus=self.gpus)
+        return self.sources[task.source]
 
     def _listen(self):
         with suppress(ConnectionClosed, OSError):

@@ -1,6 +1,11 @@
+import json
+
+import pytest
+
+from gymdeck import __version__
 from gymdeck.messages.catalog import Catalog, SourceInfo
 from gymdeck.messages.jobs import Failure
-from gymdeck.messages.workers import REFUSED, SourceChanged
+from gymdeck.messages.workers import PROTOCOL, REFUSED, SourceChanged
 from gymdeck_backend.fleet import control
 from tests.backend.scripted import ScriptedWorker, close_code, env
 from tests.harness import wait_for
@@ -42,8 +47,16 @@ def test_a_launch_waits_for_a_source_that_was_just_edited(backend, meanwhile):
     assert launch.result() == worker.next_job().run
 
 
-def test_a_worker_of_another_version_is_told_so(backend):
-    socket = backend.socket("/ws/worker")
-    socket.send('{"type": "hello", "protocol": 99}')
+@pytest.mark.parametrize(
+    ("greeting", "named"),
+    [
+        ({"protocol": 99, "version": __version__}, "protocol 99"),
+        ({"protocol": PROTOCOL, "version": "99.0.0"}, f"'99.0.0' and the server '{__version__}'"),
+    ],
+)
+def test_a_worker_of_another_version_is_told_so(shared, greeting, named):
+    socket = shared.backend.socket("/ws/worker")
+    socket.send(json.dumps({"type": "hello", **greeting}))
     assert close_code(socket) == REFUSED
-    assert "protocol 99" in socket.close_reason
+    assert named in socket.close_reason
+    assert socket.close_reason.endswith("Install the same version of Gymdeck on both.")

@@ -21,6 +21,12 @@ def test_the_frontends_own_paths_get_its_page(http, path):
     assert (response.text, response.headers["cache-control"]) == ("the page", "no-cache")
 
 
+@pytest.mark.parametrize(("path", "up"), [("/", ""), ("/runs/a%2Fb", "../"), ("/a/b/", "../../")])
+def test_the_page_names_its_files_relative_to_its_own_address(http, tmp_path, path, up):
+    (tmp_path / "index.html").write_text('<script src="./assets/app.js">')
+    assert http.get(path).text == f'<script src="./{up}assets/app.js">'
+
+
 def test_assets_are_compressed_and_kept(http):
     headers = http.get("/assets/app-1a2b.js").headers
     assert (headers["content-encoding"], headers["content-type"]) == ("gzip", "text/javascript")
