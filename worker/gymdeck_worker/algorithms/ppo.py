@@ -12,6 +12,7 @@ from gymdeck_worker.learning.adam import Tensors
 from gymdeck_worker.learning.on_policy import ActorCritic, RolloutParams
 from gymdeck_worker.learning.schedules import Scheduled, ScheduledShare
 from gymdeck_worker.learning.task import Task
+from gymdeck_worker.learning.updates import batches_at_once
 
 
 class PPOParams(RolloutParams):
@@ -49,9 +50,12 @@ class PPO(ActorCritic[PPOParams]):
         rows = len(samples["actions"])
         size = min(self.params.batch_size, rows)
         settings = self.settings() | {"clip": self.clock.value(self.params.clip)}
-        for _ in range(self.params.epochs):
-            picks = self.rng.permutation(rows)[: rows - rows % size].reshape(-1, size)
-            batches = {name: each[picks] for name, each in samples.items()}
+        passes = self.rng.permuted(np.tile(np.arange(rows), (self.params.epochs, 1)), axis=1)
+        minibatches = passes[:, : rows - rows % size].reshape(-1, size)
+        at_once = batches_at_once(size * samples["observations"][0].nbytes)
+        for start in range(0, len(minibatches), at_once):
+            picks = minibatches[start : start + at_once]
+            batches = {name: each.take(picks, 0) for name, each in samples.items()}
             if size > 1:
                 centred = batches["advantages"] - batches["advantages"].mean(1, keepdims=True)
                 batches["advantages"] = centred / (np.std(centred, 1, keepdims=True) + 1e-8)

@@ -74,12 +74,12 @@ class TD3(CriticAgent[TD3Params]):
         noise = params.target_noise * self.rng.standard_normal(batches["actions"].shape, np.float32)
         batches["noise"] = noise.clip(-params.target_noise_clip, params.target_noise_clip)
         settings = self.settings() | {"saturation_penalty": params.saturation_penalty}
-        for index in range(len(noise)):
-            self._updates += 1
-            update = self.update_critics if self._updates % params.actor_delay else self.update_both
-            batch = {name: each[index : index + 1] for name, each in batches.items()}
-            metrics = self.learner.run(update, batch, settings)
-        return metrics
+        updates = [
+            self.update_critics if (self._updates + i + 1) % params.actor_delay else self.update_both
+            for i in range(len(noise))
+        ]
+        self._updates += len(updates)
+        return self.learner.run(updates, batches, settings)
 
     def update_critics(
         self, state: Tensors, batch: Tensors, settings: Tensors
@@ -93,11 +93,12 @@ class TD3(CriticAgent[TD3Params]):
         changed, metrics, features = self.fit_critics(state, batch, settings, next_values)
 
         weights = tracked(state["actor"])
-        (actor,), (_, critics) = self.actor.bind(weights), self.critics.bind(changed["critics"])
+        (actor,) = self.actor.bind(weights)
+        first_critic = [each[0] for each in self.critics.split(changed["critics"])[1]]
         moments: list[Tensor] = []
         outputs = actor(features, moments=moments)
         penalty = settings["saturation_penalty"] * outputs.square().mean()
-        loss = penalty - critics(features, outputs.tanh())[0].mean()
+        loss = penalty - self.critics.parts[1](first_critic, features, outputs.tanh()).mean()
         changed |= descend(state, "actor", weights, loss, settings["learning_rate"])
         changed["actor"] = with_moments(changed["actor"], moments)
         changed["target_actor"] = state["target_actor"].lerp(changed["actor"], settings["tau"])

@@ -72,7 +72,7 @@ class Arena:
     def reset(self, seed: int) -> Outcome:
         observation, self._info = self.env.reset(seed=seed)
         self._total, self._length = 0.0, 0
-        return Outcome(self._encode(observation), self._mask(ended=False))
+        return Outcome(self._encode(observation), self._mask(False) if self._masked else None)
 
     def step(self, action: Array) -> Outcome:
         if self.actions.kind == "continuous" and not math.isfinite(sum(action.tolist())):
@@ -88,7 +88,7 @@ class Arena:
         ended = terminated or truncated
         return Outcome(
             self._encode(observation),
-            self._mask(ended),
+            self._mask(ended) if self._masked else None,
             float(shaped),
             terminated,
             truncated and not terminated,
@@ -128,9 +128,7 @@ class Arena:
                 )
         return encoded
 
-    def _mask(self, ended: bool) -> Array | None:
-        if not self._masked:
-            return None
+    def _mask(self, ended: bool) -> Array:
         mask = self.actions.read_mask(self._info)
         if len(mask) == self.actions.size and mask.any():
             return mask

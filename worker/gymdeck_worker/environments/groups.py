@@ -31,9 +31,9 @@ class LocalGroup:
         return self._arenas[copy].reset(seed)
 
     def step(self, copies: Sequence[int], actions: Array) -> list[Outcome]:
-        return [
-            self._arenas[copy].step(action) for copy, action in zip(copies, actions, strict=True)
-        ]
+        # Single choices are quicker to go through as Python's own numbers.
+        rows = actions.tolist() if actions.ndim == 1 else actions
+        return [self._arenas[copy].step(row) for copy, row in zip(copies, rows, strict=True)]
 
     def result(self, copy: int) -> Result:
         return self._arenas[copy].result()

@@ -13,6 +13,7 @@ from pydantic import Field, ValidationError
 from gymdeck import limits
 from gymdeck.messages.base import Input, Refused, look_up
 from gymdeck.messages.spec import Settings
+from gymdeck_worker.environments import car_racing
 from gymdeck_worker.spaces.structure import in_words
 
 Env = gymnasium.Env[Any, Any]
@@ -124,6 +125,8 @@ class ActionRepeat(Wrapper):
         if self.brightest and self.frames > 1:
             _needs(_has_bytes(env.observation_space, 2, 3), "an image", env.observation_space)
             env = _Brightest(env)
+        if car_racing.shows_its_own_frames(env):
+            return car_racing.RepeatUnseen(env, self.frames)
         return wrappers.RepeatAction(env, self.frames)
 
 
@@ -238,6 +241,10 @@ class RewardShaping(Wrapper):
 
 
 class _Brightest(gymnasium.ObservationWrapper[Any, Any, Any]):
+    def __init__(self, env: Env) -> None:
+        super().__init__(env)
+        self.observation_space = Box(0, 255, env.observation_space.shape, np.uint8)
+
     def reset(self, **options: Any) -> tuple[Any, dict[str, Any]]:
         self._before: Any = 0
         return super().reset(**options)

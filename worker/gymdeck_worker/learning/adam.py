@@ -35,13 +35,17 @@ def descend(
 ) -> Tensors:
     """One step on `loss`, which was computed from `weights`, the tracked `state[name]`."""
     (gradient,) = torch.autograd.grad(loss, weights)
-    if max_norm is not None:
-        gradient = gradient * (max_norm / (torch.linalg.vector_norm(gradient) + 1e-6)).clamp(max=1)
     steps = state[f"{name}.steps"] + 1
-    mean = state[f"{name}.mean"].lerp(gradient, 0.1)
-    square = state[f"{name}.square"].lerp(gradient * gradient, 0.001)
     # The bias corrections go into the scalars, which saves two passes over the weights.
     root = (1 - 0.999**steps).sqrt()
-    step_size = learning_rate * root / (1 - 0.9**steps)
-    new = state[name].addcdiv(mean * step_size, square.sqrt() + epsilon * root, value=-1)
+    scalars = [learning_rate * root / (1 - 0.9**steps), epsilon * root]
+    if max_norm is not None:
+        scalars.append((max_norm / (torch.linalg.vector_norm(gradient) + 1e-6)).clamp(max=1))
+    # Unless they are stacked, a compiled update works them out again for every weight.
+    step_size, floor, *shortening = torch.stack(scalars).unbind()
+    if shortening:
+        gradient = gradient * shortening[0]
+    mean = state[f"{name}.mean"].lerp(gradient, 0.1)
+    square = state[f"{name}.square"].lerp(gradient * gradient, 0.001)
+    new = state[name].addcdiv(mean * step_size, square.sqrt() + floor, value=-1)
     return {name: new, f"{name}.mean": mean, f"{name}.square": square, f"{name}.steps": steps}

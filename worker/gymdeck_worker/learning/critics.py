@@ -113,7 +113,7 @@ class CriticAgent(ReplayAgent[C]):
         if not metrics:
             return metrics
         at_bounds = np.abs(self._policy.act(step.observations, None)) > 0.99
-        return {**metrics, "saturation": float(at_bounds.mean())}
+        return {**metrics, "saturation": np.count_nonzero(at_bounds) / at_bounds.size}
 
     def settings(self) -> dict[str, float]:
         return {

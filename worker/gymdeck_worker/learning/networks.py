@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from gymdeck_worker.arrays import Array
+from gymdeck_worker.learning import products
 
 Activation = Literal["relu", "tanh", "selu"]
 Normalization = Literal["none", "layer", "batch"]
@@ -107,6 +108,10 @@ class Perceptron:
         half = last // 2
         return hidden + ([(half, 1), (last - half, outputs)] if self.dueling else [(last, outputs)])
 
+    @cached_property
+    def _largest(self) -> int:
+        return max(map(math.prod, self._sizes))
+
     @property
     def shapes(self) -> list[Shape]:
         """Weights and biases; then each normalisation's gain and shift; then running moments."""
@@ -142,7 +147,11 @@ class Perceptron:
         """With `moments`, batch normalisation uses the batch's own, and appends them there."""
         x = inputs[0] if len(inputs) == 1 else torch.cat(inputs, -1)
         on_numpy = isinstance(x, np.ndarray)
-        linear: Any = _numpy_linear if on_numpy else _torch_linear
+        if not on_numpy and weights[0].ndim == 3 and products.is_large(x, self._largest):
+            # One after another, each member's activations stay in the processor's cache.
+            members = zip(*weights, strict=True)
+            return torch.stack([self(list(member), x, moments=moments) for member in members])
+        linear: Any = _numpy_linear if on_numpy else products.linear
         activate: Any = (_NUMPY if on_numpy else _TORCH)[self.activation]
         depth = len(self.hidden)
         for layer in range(depth):
@@ -227,11 +236,6 @@ def with_moments(flat: Tensor, moments: list[Tensor]) -> Tensor:
 
 
 def _numpy_linear(x: Array, weight: Array, bias: Array) -> Array:
-    result: Array = x @ weight + bias
+    result: Array = x @ weight
+    result += bias
     return result
-
-
-def _torch_linear(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    if weight.ndim == 2:
-        return torch.addmm(bias, x, weight)
-    return torch.baddbmm(bias, x.expand(len(weight), -1, -1), weight)

@@ -14,8 +14,7 @@ from gymdeck_worker.learning.neural import GradientAgent, GradientParams
 from gymdeck_worker.learning.policies import Policy
 from gymdeck_worker.learning.replay import ReplayMemory
 from gymdeck_worker.learning.task import Metrics, Task, Transitions
-
-_SAMPLE_BYTES = 4_000_000
+from gymdeck_worker.learning.updates import batches_at_once
 
 
 class ReplayParams(GradientParams):
@@ -76,8 +75,7 @@ class ReplayAgent(GradientAgent[R]):
         due = self.clock.crossed(params.train_every, params.train_unit) * params.gradient_steps
         metrics: dict[str, float] = {}
         while due and not self.warming_up and self.clock.step >= self._refilled_at:
-            # Sampling many batches at once is cheaper, as far as they fit the cache.
-            count = min(due, max(1, _SAMPLE_BYTES // self._batch_bytes))
+            count = min(due, batches_at_once(self._batch_bytes))
             metrics |= self.improve(self._sample(count))
             due -= count
         return metrics

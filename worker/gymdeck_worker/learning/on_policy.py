@@ -107,6 +107,9 @@ class ActorCritic(GradientAgent[A]):
         weights = self.model.split(self.learner["weights"])
         self._log_spread = weights[3][0]
         self._policy = NetworkPolicy(actions, self.encoder, actor, weights[:2], self.moments)
+        self._critic_on_numpy = None
+        if self._policy.on_numpy:
+            self._critic_on_numpy = self.model.bind(self.learner["weights"].numpy())[2]
 
     @classmethod
     def defaults(cls, task: Task) -> dict[str, Any]:
@@ -174,12 +177,18 @@ class ActorCritic(GradientAgent[A]):
         """What the networks with these weights make of the batch's observations and actions."""
         encoder, actor, critic, log_spread = self.model.bind(weights)
         features = encoder(batch["observations"])
-        outputs, values, actions = actor(features), critic(features).squeeze(1), batch["actions"]
+        likelihood = self._likelihood(actor(features), log_spread(), batch)
+        return Judgement(*likelihood, critic(features).squeeze(1))
+
+    def _likelihood(
+        self, outputs: Tensor, log_spread: Tensor, batch: Tensors
+    ) -> tuple[Tensor, Tensor]:
+        """The log-probability of each of the batch's actions, and the policy's mean entropy."""
+        actions = batch["actions"]
         if self._continuous:
-            distances = (actions - outputs) * (-log_spread()).exp()
-            constant = log_spread().sum() + 0.5 * outputs.shape[1] * math.log(2 * math.pi)
-            log_probabilities = -0.5 * distances.square().sum(1) - constant
-            return Judgement(log_probabilities, constant + 0.5 * outputs.shape[1], values)
+            distances = (actions - outputs) * (-log_spread).exp()
+            constant = log_spread.sum() + 0.5 * outputs.shape[1] * math.log(2 * math.pi)
+            return -0.5 * distances.square().sum(1) - constant, constant + 0.5 * outputs.shape[1]
         if "masks" in batch:
             outputs = outputs.masked_fill(~batch["masks"], -1e9)
         if self.task.actions.kind == "discrete":
@@ -189,7 +198,7 @@ class ActorCritic(GradientAgent[A]):
             logs = torch.cat([group.log_softmax(1) for group in outputs.split(counts, 1)], 1)
             places = torch.stack([actions[:, i] + sum(counts[:i]) for i in range(len(counts))], 1)
         entropy = (logs.exp() * logs).sum() * (-1 / len(logs))
-        return Judgement(logs.gather(1, places).sum(1), entropy, values)
+        return logs.gather(1, places).sum(1), entropy
 
     def descend(
         self,
@@ -215,27 +224,33 @@ class ActorCritic(GradientAgent[A]):
         if rollout.masks is not None:
             taken["masks"] = rollout.masks
         samples = {name: each.reshape(-1, *each.shape[2:]) for name, each in taken.items()}
-        log_probabilities, values = self._assess(samples)
-        values = values.reshape(rollout.rewards.shape)
 
         # Where the next row is not this step's successor, the successor needs a value of its own.
         breaks = np.roll(rollout.first, -1, axis=0)
         breaks[-1] = True
-        successors = self.normalized(rollout.successors[breaks])
+        ends = {name: each[breaks] for name, each in taken.items()}
+        ends["observations"] = self.normalized(rollout.successors[breaks])
+        both = {name: np.concatenate([samples[name], ends[name]]) for name in taken}
+        log_probabilities, all_values = self._assess(both)
+        values = all_values[: breaks.size].reshape(breaks.shape)
         next_values = np.roll(values, -1, axis=0)
-        ends = {"observations": successors, "actions": rollout.actions[breaks]}
-        next_values[breaks] = self._assess(ends)[1]
+        next_values[breaks] = all_values[breaks.size :]
         next_values[rollout.terminated] = 0
 
         errors = self.scaled(rollout.rewards) + params.gamma * next_values - values
         advantages = advantages_of(errors, params.gamma * params.gae_lambda * ~breaks)
         return samples | {
-            "log_probabilities": log_probabilities,
+            "log_probabilities": log_probabilities[: breaks.size],
             "advantages": advantages.ravel(),
             "returns": (advantages + values).ravel(),
         }
 
     def _assess(self, samples: Arrays) -> tuple[Array, Array]:
+        if self._critic_on_numpy:
+            outputs = torch.from_numpy(self._policy.outputs(samples["observations"]))
+            batch = {name: torch.from_numpy(each) for name, each in samples.items()}
+            log_probabilities = self._likelihood(outputs, self._log_spread, batch)[0].numpy()
+            return log_probabilities, self._critic_on_numpy(samples["observations"])[:, 0]
         rows, pieces = 256 if self.task.observations.image else 4096, []
         for start in range(0, len(samples["actions"]), rows):
             batch = {

@@ -59,14 +59,14 @@ class NetworkPolicy(Policy):
         self._actions, self._encoder, self._head = actions, encoder, head
         self._weights, self._moments, self._squash = weights, moments, squash
         self._device = weights[1][0].device
-        self._on_numpy = self._device.type == "cpu" and len(encoder.shape) == 1
+        self.on_numpy = self._device.type == "cpu" and len(encoder.shape) == 1
         self._forward = partial(
-            head, [w.numpy() for w in weights[1]] if self._on_numpy else weights[1]
+            head, [w.numpy() for w in weights[1]] if self.on_numpy else weights[1]
         )
 
     def outputs(self, inputs: Array) -> Array:
         """The network's outputs for observations that are already normalised."""
-        if self._on_numpy:
+        if self.on_numpy:
             return cast(Array, self._forward(inputs))
         features = self._encoder(self._weights[0], torch.from_numpy(inputs).to(self._device))
         return cast(Array, self._forward(features).cpu().numpy())
@@ -75,7 +75,7 @@ class NetworkPolicy(Policy):
         if self._moments:
             observations = self._moments.standardize(observations)
         # Row by row, as a matrix product rounds differently for different numbers of rows.
-        if self._on_numpy:
+        if self.on_numpy:
             outputs = self.outputs(observations[:, None])[:, 0]
         else:
             outputs = np.concatenate([self.outputs(row[None]) for row in observations])

@@ -120,9 +120,11 @@ class ReplayMemory(Stateful):
     def _append(self, observation: Array, previous: int, *outcome: object) -> int:
         number, place = self.added, self.added % self.capacity
         self.added += 1
-        values = (observation[-self._depth :], previous, *(outcome or (0, 0, False, True)))
-        for column, value in zip(self._columns.values(), values, strict=True):
-            column[place] = value
+        frames, befores, actions, rewards, ends, masks = self._columns.values()
+        frames[place], befores[place] = observation[-self._depth :], previous
+        actions[place], rewards[place], ends[place], mask = outcome or (0, 0, False, True)
+        if masks.size:
+            masks[place] = mask
         self._next[place] = 0
         if previous >= self.oldest:
             self._next[previous % self.capacity] = number
@@ -133,7 +135,7 @@ class ReplayMemory(Stateful):
         places = numbers % self.capacity
         whole = numbers >= self.oldest
         if self._stack == 1:
-            return self._columns["frame"][places], whole
+            return self._columns["frame"].take(places, 0), whole
         stack = [places]
         for _ in range(self._stack - 1):
             before = self._columns["previous"][places]

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,6 +19,11 @@ Update = Callable[[Tensors, Tensors, Tensors], tuple[Tensors, Tensors]]
 
 It must be pure: no `.item()`, no branch on a tensor's value, no random numbers of its own.
 """
+
+
+def batches_at_once(batch_bytes: int) -> int:
+    """Preparing many batches together is cheaper, as far as they fit the cache."""
+    return max(1, 4_000_000 // batch_bytes)
 
 
 @dataclass(frozen=True)
@@ -43,20 +49,24 @@ class Learner(Stateful):
         return self.tensors[name]
 
     def run(
-        self, update: Update, batches: Arrays, settings: Mapping[str, float]
+        self, update: Update | Sequence[Update], batches: Arrays, settings: Mapping[str, float]
     ) -> dict[str, float]:
-        """Applies `update` once for each entry along the first axis of `batches`, and returns
-        the last one's metrics."""
-        device = self.engine.device
-        values = torch.tensor(list(settings.values()), dtype=torch.float32, device=device).unbind()
-        columns = [
-            torch.from_numpy(each).to(device).contiguous().unbind() for each in batches.values()
-        ]
-        if update not in self._steps:
-            self._steps[update] = _Step(update, self, list(batches), list(settings))
-        step = self._steps[update]
-        for batch in zip(*columns, strict=True):
-            metrics = step.run([*batch, *values])
+        """Applies `update`, or each of several in turn, once for each entry along the first axis
+        of `batches`, and returns the last one's metrics."""
+        values, *columns = (
+            torch.from_numpy(np.ascontiguousarray(each)).to(self.engine.device).unbind()
+            for each in (np.array(list(settings.values()), np.float32), *batches.values())
+        )
+        updates = update if isinstance(update, Sequence) else [update] * len(columns[0])
+        # The moments of a dead unit decay into subnormal numbers, on which processors crawl.
+        torch.set_flush_denormal(True)
+        try:
+            for each, *batch in zip(updates, *columns, strict=True):
+                if not (step := self._steps.get(each)):
+                    step = self._steps[each] = _Step(each, self, list(batches), list(settings))
+                metrics = step.run([*batch, *values])
+        finally:
+            torch.set_flush_denormal(False)
         return dict(zip(step.metrics, metrics.tolist(), strict=True))
 
     def state(self, prefix: str = "") -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from gymnasium import Space
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Discrete
 
 from gymdeck.messages.base import Refused
 from gymdeck_worker.arrays import Array
@@ -32,6 +32,9 @@ class Observations:
         self.image = len(self._parts) == 1 and is_image(self._parts[0][1])
         self.continuous = any(choice is None for _, _, choice in self._parts)
         self._plain = isinstance(space, Box) and not self.image
+        self._states = range(0)
+        if isinstance(space, Discrete) and view == "coordinates":
+            self._states = range(space.start, space.start + space.n)
         self.dtype = np.dtype(np.uint8 if self.image else np.float32)
         self.shape: tuple[int, ...]
         if self.image:
@@ -48,7 +51,10 @@ class Observations:
         """Always a new array: some environments change and return the same one."""
         try:
             if self._plain:
-                return np.array(observation, np.float32).reshape(self.shape)
+                flat = np.array(observation, np.float32)
+                return flat if flat.shape == self.shape else flat.reshape(self.shape)
+            if self._states:
+                return np.array([self._states.index(int(observation))], np.float32)
             parts = [
                 self._encode_part(reduce(getitem, path, observation), leaf, choice)
                 for path, leaf, choice in self._parts

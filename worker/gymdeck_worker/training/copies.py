@@ -25,7 +25,7 @@ class Copies(Stateful):
         self._group, self._task, self._all = group, task, list(range(count))
         self._seeds = Seeds(seed, "training")
         self._episode_seeds = [0] * count
-        self._actions: list[list[Array]] = [[] for _ in range(count)]
+        self._actions: list[list[Any]] = [[] for _ in range(count)]
         self._first = np.ones(count, bool)
         self.observations = np.zeros((count, *task.observations.shape), task.observations.dtype)
         self.masks = np.ones((count, task.actions.size), bool) if task.masked else None
@@ -72,7 +72,7 @@ class Copies(Stateful):
         if self.masks is not None:
             self.masks = self.masks.copy()
             self.masks[rows] = step.next_masks
-        for copy, action, result in zip(copies, actions, ended, strict=True):
+        for copy, action, result in zip(copies, actions.tolist(), ended, strict=True):
             if result:
                 results.append(result)
                 self._begin(copy, self._seeds.draw())
@@ -100,7 +100,7 @@ class Copies(Stateful):
             outcome = self._begin(copy, self._episode_seeds[copy])
             whole = len(actions) < _LONGEST_REPLAY
             for action in actions if whole else ():
-                (outcome,) = self._group.step([copy], np.array([action]))
+                (outcome,) = self._group.step([copy], np.array([action], self._task.actions.dtype))
                 if outcome.result:
                     break
             if whole and not outcome.result and np.array_equal(outcome.observation, expected[copy]):

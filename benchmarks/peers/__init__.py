@@ -1,0 +1,1 @@
+"""Gymdeck beside Stable-Baselines3, SBX, RLtools and a plain script."""
