@@ -1,14 +1,12 @@
 """What people do with an experiment as a whole."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC
-from statistics import fmean
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from gymdeck import limits
@@ -21,7 +19,7 @@ from gymdeck.messages.experiments import (
     ExperimentRequest,
     check_size,
 )
-from gymdeck.messages.runs import ResumeRequest, Run, Status
+from gymdeck.messages.runs import ResumeRequest, Status
 from gymdeck_backend.errors import NotFound
 from gymdeck_backend.experiments.baselines import Baselines
 from gymdeck_backend.experiments.comparing.caveats import counted
@@ -36,6 +34,20 @@ from gymdeck_backend.training.queue import Queue
 from gymdeck_backend.training.runs import Runs
 
 Members = list[tuple[int, RunRow]]
+
+_ENDED: tuple[Status, ...] = ("finished", "failed")
+_UNDER_WAY = (RunRow.status == "running") | (
+    RunRow.status.not_in(_ENDED) & (RunRow.steps + RunRow.episodes > 0)
+)
+
+
+class _Tally(NamedTuple):
+    """Enough for an experiment's head. Runs that have ended or not begun are only counted."""
+
+    row: ExperimentRow
+    under_way: Sequence[RunRow]
+    others: Counter[Status]
+    sweep: str | None
 
 
 class Experiments:
@@ -91,9 +103,11 @@ class Experiments:
         self._baselines.play(row)
 
     async def get(self, experiment: str) -> Experiment:
-        row, members, sweep = await self._read(experiment)
+        (row, members), tally = await self._store.database.read(
+            lambda session: (_load(session, experiment), _tally(session, experiment))
+        )
         return Experiment(
-            **dict(self._head(row, members, sweep)),
+            **dict(self._head(tally)),
             runs=[run.id for _, run in members],
             charts=row.design.charts,
             x=row.design.x,
@@ -101,23 +115,23 @@ class Experiments:
         )
 
     async def head(self, experiment: str) -> ExperimentHead:
-        return self._head(*await self._read(experiment))
+        return self._head(await self._store.database.read(lambda s: _tally(s, experiment)))
 
     async def heads(self, offset: int, limit: int) -> list[ExperimentHead]:
         query = select(ExperimentRow.id).order_by(ExperimentRow.created_at.desc())
         query = query.offset(offset).limit(limit)
         found = await self._store.database.read(
-            lambda session: [_load(session, each) for each in session.scalars(query).all()]
+            lambda session: [_tally(session, each) for each in session.scalars(query).all()]
         )
-        return [self._head(*each) for each in found]
+        return [self._head(each) for each in found]
 
     async def select(self, experiment: str) -> Selection:
-        row, members, _ = await self._read(experiment)
+        row, members = await self._read(experiment)
         return await self._selection(row, members)
 
     async def request(self, experiment: str) -> dict[str, Any]:
         """The request that repeats it."""
-        row, _, _ = await self._read(experiment)
+        row = await self._store.database.read(lambda session: _find(session, experiment))
         variants = [
             {"name": each.label, "tags": each.tags} | each.plan.spec.model_dump(mode="json")
             for each in row.design.variants
@@ -141,31 +155,33 @@ class Experiments:
 
     async def stop(self, experiment: str) -> None:
         async with self._store.lock(experiment):
-            await stop_all(self._runs, [run for _, run in (await self._read(experiment))[1]])
+            await self._runs.stop_all([run.id for _, run in (await self._read(experiment))[1]])
 
     async def resume(self, experiment: str, accept_changed_sources: bool = False) -> None:
         """Its stopped runs. One that has failed is a result, and is resumed only by itself."""
         request = ResumeRequest(accept_changed_sources=accept_changed_sources)
         async with self._store.lock(experiment):
-            _, members, _ = await self._read(experiment)
-            for _, run in members:
-                if run.status == "stopped":
-                    await self._runs.resume(run.id, request)
+            _, members = await self._read(experiment)
+            stopped = [run.id for _, run in members if run.status == "stopped"]
+            await self._runs.resume_all(stopped, request)
 
     async def delete(self, experiment: str) -> None:
         async with self._store.lock(experiment):
-            _, members, _ = await self._read(experiment)
+            _, members = await self._read(experiment)
             self._baselines.cancel(experiment)
-            await delete_all(self._runs, [run for _, run in members])
+            await self._runs.delete_all([run.id for _, run in members])
             query = delete(ExperimentRow).where(ExperimentRow.id == experiment)
             await self._store.database.write(lambda session: session.execute(query))
 
-    async def _read(self, experiment: str) -> tuple[ExperimentRow, Members, str | None]:
+    async def _read(self, experiment: str) -> tuple[ExperimentRow, Members]:
         return await self._store.database.read(lambda session: _load(session, experiment))
 
-    def _head(self, row: ExperimentRow, members: Members, sweep: str | None) -> ExperimentHead:
-        shown = [self._runs.show(run) for _, run in members]
-        counts = Counter(run.status for run in shown)
+    def _head(self, tally: _Tally) -> ExperimentHead:
+        row, under_way, others, sweep = tally
+        shown = [self._runs.show(run) for run in under_way]
+        counts = others + Counter(run.status for run in shown)
+        done = sum(counts[each] for each in _ENDED)
+        begun = sum(run.progress for run in shown if run.status not in _ENDED)
         order: tuple[Status, ...] = ("running", "queued", "stopped", "finished", "failed")
         return ExperimentHead(
             id=row.id,
@@ -173,7 +189,7 @@ class Experiments:
             description=row.design.description,
             created_at=row.created_at.replace(tzinfo=UTC),
             status=next((each for each in order if counts[each]), "finished"),
-            progress=fmean(map(_progress, shown)) if shown else 1,
+            progress=(done + begun) / counts.total() if counts else 1,
             counts={each: counts[each] for each in order},
             variants=len(row.design.variants),
             seeds=row.seeds,
@@ -204,50 +220,42 @@ class Experiments:
         )
 
 
-async def stop_all(service: Runs, rows: Sequence[RunRow]) -> None:
-    """The queued ones first, or they would take the slots that come free."""
-
-    async def stop(run: str) -> None:
-        with suppress(NotFound):
-            await service.stop(run)
-
-    for status in ("queued", "running"):
-        await asyncio.gather(*(stop(row.id) for row in rows if row.status == status))
-
-
-async def delete_all(service: Runs, rows: Sequence[RunRow]) -> None:
-    for row in sorted(rows, key=lambda row: row.status != "queued"):
-        with suppress(NotFound):
-            await service.delete(row.id)
-
-
-def _progress(run: Run) -> float:
-    return 1 if run.status in ("finished", "failed") else run.progress
-
-
 def _find(session: Session, experiment: str) -> ExperimentRow:
     if row := session.get(ExperimentRow, experiment):
         return row
     raise NotFound(f"There is no experiment {experiment[:100]!r}. It may have been deleted.")
 
 
-def _load(session: Session, experiment: str) -> tuple[ExperimentRow, Members, str | None]:
+def _load(session: Session, experiment: str) -> tuple[ExperimentRow, Members]:
     row = _find(session, experiment)
     query = select(MemberRow.variant, RunRow).join(RunRow).where(MemberRow.experiment == row.id)
     found = session.execute(query.order_by(MemberRow.turn, MemberRow.variant))
-    members = [(variant, run) for variant, run in found]
-    return row, members, session.scalar(select(SweepRow.id).where(SweepRow.final == row.id))
+    return row, [(variant, run) for variant, run in found]
+
+
+def _tally(session: Session, experiment: str) -> _Tally:
+    members = select(RunRow).join(MemberRow).where(MemberRow.experiment == experiment)
+    counts = members.with_only_columns(RunRow.status, func.count()).group_by(RunRow.status)
+    return _Tally(
+        _find(session, experiment),
+        session.scalars(members.where(_UNDER_WAY)).all(),
+        Counter(dict(session.execute(counts.where(~_UNDER_WAY)).all())),
+        session.scalar(select(SweepRow.id).where(SweepRow.final == experiment)),
+    )
 
 
 def _add_runs(session: Session, row: ExperimentRow, seeds: int) -> list[RunRow]:
     """Seed by seed, so that all variants advance together."""
-    created = []
-    for turn in range(row.seeds, row.seeds + seeds):
-        for index, variant in enumerate(row.design.variants):
-            plan = variant.plan.model_copy(deep=True)
-            plan.spec.seed = nth_seed(plan.spec, turn)
-            name = f"{variant.label[: limits.NAME_CHARACTERS - 20]}, seed {plan.spec.seed}"
-            created.append(runs.create(session, plan, name, variant.tags))
-            session.add(MemberRow(run=created[-1].id, experiment=row.id, variant=index, turn=turn))
+    launches = []
+    places = list(product(range(row.seeds, row.seeds + seeds), enumerate(row.design.variants)))
+    for turn, (_, variant) in places:
+        spec = variant.plan.spec.model_copy(update={"seed": nth_seed(variant.plan.spec, turn)})
+        name = f"{variant.label[: limits.NAME_CHARACTERS - 20]}, seed {spec.seed}"
+        launches.append((runs.new_row(spec, name, variant.tags), variant.plan.notes))
+    created = runs.add(session, launches)
+    session.add_all(
+        MemberRow(run=run.id, experiment=row.id, variant=index, turn=turn)
+        for run, (turn, (index, _)) in zip(created, places, strict=True)
+    )
     row.seeds += seeds
     return created

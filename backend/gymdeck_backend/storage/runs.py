@@ -1,19 +1,21 @@
 """Making, finding and listing the rows of runs."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from gymdeck.messages.runs import LogLine, Status
-from gymdeck.messages.spec import Plan
+from gymdeck.messages.spec import Plan, RunSpec
 from gymdeck_backend.errors import NotFound
 from gymdeck_backend.storage.tables import LogRow, RunRow
 
 # No vowels, so an id spells no word, and no digit first, so nothing takes one for a number.
 _LETTERS = "bcdfghjkmnpqrstvwxz"
+_last_time = datetime.min
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,11 @@ class Selection:
 
 
 def utc_now() -> datetime:
-    """Without its zone, as SQLite returns it."""
-    return datetime.now(UTC).replace(tzinfo=None)
+    """Without its zone, as SQLite returns it. Always later than the last: the queue goes by it,
+    and a coarse clock would give a whole experiment's runs the same."""
+    global _last_time
+    _last_time = max(datetime.now(UTC).replace(tzinfo=None), _last_time + timedelta.resolution)
+    return _last_time
 
 
 def find(session: Session, run: str) -> RunRow:
@@ -45,22 +50,33 @@ def new_id() -> str:
 
 
 def create(session: Session, plan: Plan, name: str, tags: list[str], run: str = "") -> RunRow:
+    return add(session, [(new_row(plan.spec, name, tags, run), plan.notes)])[0]
+
+
+def new_row(spec: RunSpec, name: str, tags: list[str], run: str = "") -> RunRow:
     now = utc_now()
     row = RunRow(
         id=run or new_id(),
         status="queued",
         created_at=now,
         queued_at=now,
-        env=plan.spec.env,
-        algorithm=plan.spec.algorithm,
-        spec=plan.spec,
+        env=spec.env,
+        algorithm=spec.algorithm,
+        spec=spec,
     )
     label(row, name, tags)
-    session.add(row)
-    session.flush()
-    for text in plan.notes:
-        note(session, row, text)
     return row
+
+
+def add(session: Session, launches: Sequence[tuple[RunRow, list[str]]]) -> list[RunRow]:
+    """New rows, each with its plan's notes. Many take little longer than one."""
+    rows = [row for row, _ in launches]
+    session.add_all(rows)
+    session.flush()
+    for row, notes in launches:
+        for text in notes:
+            note(session, row, text)
+    return rows
 
 
 def label(row: RunRow, name: str, tags: list[str]) -> None:

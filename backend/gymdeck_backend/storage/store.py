@@ -3,12 +3,13 @@
 import asyncio
 import secrets
 import shutil
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gymdeck_backend.concurrency import Changes
@@ -33,6 +34,14 @@ class Store:
         """Held to change a run, so that its row, its files and its job change as one."""
         return self._locks.setdefault(run, asyncio.Lock())
 
+    @asynccontextmanager
+    async def lock_all(self, ids: Collection[str]) -> AsyncIterator[None]:
+        async with AsyncExitStack() as held:
+            # In one order, so that two callers never wait for each other.
+            for run in sorted(set(ids)):
+                await held.enter_async_context(self.lock(run))
+            yield
+
     async def row(self, run: str) -> RunRow:
         return await self.read(run, lambda _, row: row)
 
@@ -52,6 +61,24 @@ class Store:
         row = await self.database.write(transaction, durable=durable)
         self.changes.announce(run)
         return row
+
+    async def change_all(
+        self, ids: Collection[str], work: Callable[[Session, RunRow], object]
+    ) -> list[RunRow]:
+        """As `change`, in order and with one wait for the disk. Runs that are gone are left out."""
+
+        def transaction(session: Session) -> list[RunRow]:
+            query = select(RunRow).where(RunRow.id.in_(ids))
+            found = {row.id: row for row in session.scalars(query)}
+            rows = [found[run] for run in ids if run in found]
+            for row in rows:
+                work(session, row)
+            return rows
+
+        rows = await self.database.write(transaction)
+        for row in rows:
+            self.changes.announce(row.id)
+        return rows
 
     @asynccontextmanager
     async def staging(self) -> AsyncIterator[Path]:

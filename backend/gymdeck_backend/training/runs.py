@@ -1,14 +1,17 @@
 """What people do with runs, and how a run is shown to them."""
 
 import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC
+from functools import partial
 
 from sqlalchemy.orm import Session
 
 from gymdeck import limits
 from gymdeck.messages.runs import ResumeRequest, Run, RunPage, RunUpdate
 from gymdeck.messages.spec import Plan
-from gymdeck_backend.errors import Conflict
+from gymdeck_backend.errors import Conflict, NotFound
 from gymdeck_backend.fleet.jobs import Jobs
 from gymdeck_backend.fleet.worker import by_id
 from gymdeck_backend.fleet.workers import Fleet
@@ -19,6 +22,9 @@ from gymdeck_backend.training.attempts import Attempts
 from gymdeck_backend.training.forks import Forks
 from gymdeck_backend.training.queue import Queue
 from gymdeck_backend.training.transfers import Transfers
+
+_DELETED_AT_ONCE = 50
+"""Deleting holds up all other writes, and needs room on the disk until it is committed."""
 
 
 class Runs:
@@ -74,40 +80,48 @@ class Runs:
             await attempt.over.wait()
         return await self.get(run)
 
+    async def stop_all(self, ids: Sequence[str]) -> None:
+        """The queued ones first, or they would take the slots that come free."""
+
+        async def stop(run: str) -> None:
+            with suppress(NotFound):
+                await self.stop(run)
+
+        async with self._store.lock_all(ids):
+            queued = [run for run in ids if run in self._queue]
+            await self._store.change_all(queued, lambda _, row: history.end(row, "stopped"))
+            for run in queued:
+                self._queue.remove(run)
+        await asyncio.gather(*(stop(run) for run in ids if self._attempts.get(run)))
+
     async def resume(self, run: str, request: ResumeRequest) -> Run:
         await self._fleet.settled_catalog()
-
-        def change(_: Session, row: RunRow) -> None:
-            if row.active:
-                raise Conflict(f"The run is {row.status} already. Stop it to change its budget.")
-            _set_budget(row, request)
-            changed = self._fleet.changed_sources(row.sources)
-            if changed and not request.accept_changed_sources:
-                raise Conflict(
-                    f"{', '.join(changed)} has changed since this run used it. Launch a new run, "
-                    "or resume with `accept_changed_sources` to go on with the new code."
-                )
-            history.end(row, "queued")
-            row.queued_at, row.crashes, row.lost_workers = runs.utc_now(), 0, 0
-            row.score = row.final_score = None
-
         async with self._store.lock(run):
             if (attempt := self._attempts.get(run)) and attempt.failure:
                 await self._attempts.store_failure(attempt)
-            row = await self._store.change(run, change)
+            row = await self._store.change(run, partial(self._requeue, request))
             self._queue.add(row)
         return self.show(row)
 
+    async def resume_all(self, stopped: Sequence[str], request: ResumeRequest) -> None:
+        """All of them, or none."""
+        await self._fleet.settled_catalog()
+        async with self._store.lock_all(stopped):
+            for row in await self._store.change_all(stopped, partial(self._requeue, request)):
+                self._queue.add(row)
+
     async def delete(self, run: str) -> None:
         async with self._store.lock(run):
-            await self._store.change(run, lambda session, row: session.delete(row))
-            self._queue.remove(run)
-            if attempt := self._attempts.get(run):
-                self._attempts.drop(attempt)
-            for job in self._jobs:
-                if job.run == run:
-                    job.fail("The run has been deleted.")
-            await asyncio.to_thread(self._store.files.remove_run, run)
+            await self._store.change(run, Session.delete)
+            await self._clear_away([run])
+
+    async def delete_all(self, ids: Sequence[str]) -> None:
+        """The queued ones first, or they would take the slots that come free."""
+        ids = sorted(ids, key=lambda run: run not in self._queue)
+        for first in range(0, len(ids), _DELETED_AT_ONCE):
+            async with self._store.lock_all(some := ids[first : first + _DELETED_AT_ONCE]):
+                await self._store.change_all(some, Session.delete)
+                await self._clear_away(some)
 
     def show(self, row: RunRow) -> Run:
         attempt = self._attempts.get(row.id) if row.status == "running" else None
@@ -154,6 +168,30 @@ class Runs:
             parent=row.parent,
             disk_bytes=row.disk_bytes,
         )
+
+    def _requeue(self, request: ResumeRequest, _: Session, row: RunRow) -> None:
+        if row.active:
+            raise Conflict(f"The run is {row.status} already. Stop it to change its budget.")
+        _set_budget(row, request)
+        changed = self._fleet.changed_sources(row.sources)
+        if changed and not request.accept_changed_sources:
+            raise Conflict(
+                f"{', '.join(changed)} has changed since this run used it. Launch a new run, "
+                "or resume with `accept_changed_sources` to go on with the new code."
+            )
+        history.end(row, "queued")
+        row.queued_at, row.crashes, row.lost_workers = runs.utc_now(), 0, 0
+        row.score = row.final_score = None
+
+    async def _clear_away(self, deleted: Sequence[str]) -> None:
+        for run in deleted:
+            self._queue.remove(run)
+            if attempt := self._attempts.get(run):
+                self._attempts.drop(attempt)
+        for job in self._jobs:
+            if job.run in deleted:
+                job.fail("The run has been deleted.")
+        await asyncio.to_thread(lambda: list(map(self._store.files.remove_run, deleted)))
 
     def _default_name(self, env: str, algorithm: str) -> str:
         known = by_id(self._fleet.catalog.algorithms).get(algorithm)

@@ -12,7 +12,7 @@ from gymdeck.messages.sweeps import Sweep, SweepHead, Trial
 from gymdeck_backend.concurrency import Background
 from gymdeck_backend.errors import NotFound
 from gymdeck_backend.experiments.comparing.comparisons import Comparisons
-from gymdeck_backend.experiments.experiments import Experiments, delete_all, stop_all
+from gymdeck_backend.experiments.experiments import Experiments
 from gymdeck_backend.experiments.sweeping import study
 from gymdeck_backend.experiments.sweeping.driver import Driver, load
 from gymdeck_backend.experiments.sweeping.result import conclude
@@ -100,7 +100,7 @@ class Sweeps:
                 await self._experiments.stop(row.final)
             elif not row.searched:
                 await self._mark(sweep, stopped=True)
-                await stop_all(self._runs, await self._trial_runs(sweep))
+                await self._runs.stop_all([run.id for run in await self._trial_runs(sweep)])
 
     async def resume(self, sweep: str, accept_changed_sources: bool = False) -> None:
         async with self._store.lock(sweep):
@@ -121,7 +121,7 @@ class Sweeps:
             row, _ = await self._read(sweep)
             if row.final:
                 await self._experiments.delete(row.final)
-            await delete_all(self._runs, await self._trial_runs(sweep))
+            await self._runs.delete_all([run.id for run in await self._trial_runs(sweep)])
             query = delete(SweepRow).where(SweepRow.id == sweep)
             await self._store.database.write(lambda session: session.execute(query))
             self._importance.pop(sweep, None)
