@@ -51,6 +51,7 @@ def write(manifest: Manifest, folder: Path) -> Iterator[bytes]:
     with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
         for name in manifest.files:
+            archive.compresslevel = 1 if _shrinks(folder / name) else 0
             with (
                 (folder / name).open("rb") as file,
                 archive.open(name, "w", force_zip64=True) as to,
@@ -59,6 +60,16 @@ def write(manifest: Manifest, folder: Path) -> Iterator[bytes]:
                     to.write(piece)
                     yield outlet.drain()
     yield outlet.drain()
+
+
+def _shrinks(path: Path) -> bool:
+    """By samples from all over the file. Weights are the slowest to deflate, and hardly shrink."""
+    size, samples = path.stat().st_size, b""
+    with path.open("rb") as file:
+        for place in range(0, size, max(size // 32, 1 << 16)):
+            file.seek(place)
+            samples += file.read(4096)
+    return len(zlib.compress(samples, 1)) < 0.8 * len(samples)
 
 
 def refuse_too_large(size: int, folder: Path) -> None:
