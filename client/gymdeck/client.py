@@ -1,6 +1,6 @@
 """The typed client: one method for each call of the API."""
 
-import csv
+import gc
 import os
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -8,6 +8,8 @@ from pathlib import Path
 from types import EllipsisType
 from typing import Any, Literal, Self
 from urllib.parse import quote
+
+from pydantic import TypeAdapter
 
 from gymdeck import streams
 from gymdeck.calls import path_of
@@ -205,8 +207,17 @@ class Client(ExperimentCalls):
 
     def episodes(self, run: RunOrId) -> list[Episode]:
         """Every training episode."""
-        rows = csv.DictReader(self.episodes_csv(run).splitlines())
-        return [Episode.model_validate(row) for row in rows]
+        names, *lines = self.episodes_csv(run).splitlines()
+        fields = names.split(",")
+        rows = (dict(zip(fields, line.split(","), strict=True)) for line in lines)
+        # The collector would walk the growing list again and again, for most of the time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return TypeAdapter(list[Episode]).validate_python(rows)
+        finally:
+            if collecting:
+                gc.enable()
 
     def keys(self, run: RunOrId) -> list[str]:
         """The names of the series that the run has recorded."""

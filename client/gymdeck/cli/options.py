@@ -1,6 +1,8 @@
 """Options that commands share, and how typed values are read."""
 
 import functools
+import gc
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -59,6 +61,22 @@ env_kwarg_option = option(
 )
 
 
+def _load_client_quickly() -> None:
+    """Loading is most of a command's time, and nearly half of that is of no use to a command."""
+    gc.disable()
+    # httpx would load its own command line, with Rich and Pygments.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    from gymdeck.messages.base import Input, Message
+
+    # Only the API's description needs the fields' docstrings, which are parsed out of the source.
+    for base in (Message, Input):
+        base.model_config["use_attribute_docstrings"] = False
+    import gymdeck.client  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
+
+
 def with_client(command: Callable[..., None]) -> Callable[..., None]:
     """Adds `--server` and `--token`, and passes a client as the first argument."""
 
@@ -66,6 +84,8 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
     @token_option
     @functools.wraps(command)
     def connected(server: str | None, token: str | None, **arguments: Any) -> None:
+        if "gymdeck.client" not in sys.modules:
+            _load_client_quickly()
         from gymdeck.client import Client
 
         with Client(server, token) as client:
