@@ -5,24 +5,12 @@
 Exits with 1 if a target is missed.
 """
 
-import asyncio
-import os
-import shutil
 import sys
-import tempfile
 import time
-from functools import partial
-from pathlib import Path
 from statistics import median
 
-import numpy as np
-from playwright.sync_api import sync_playwright
-from sqlalchemy.orm import Session
-
-from gymdeck.messages.runs import LENGTH, RETURN, Moment
-from gymdeck.messages.spec import Plan
-from gymdeck_backend.storage import runs, series
-from gymdeck_backend.storage.store import Store
+from benchmarks import simulated
+from benchmarks.browser import chromium
 from tests.harness import Server
 
 VARIANTS, SEEDS, EPISODES = 5, 10, 20_000
@@ -43,50 +31,21 @@ RANGES = {
 }
 
 
-def store_runs(plan: Plan, session: Session) -> list[str]:
-    """Simulated curves, stored as training stores them."""
-    rng, episodes = np.random.default_rng(0), np.arange(1, EPISODES + 1)
-    ids: list[str] = []
-    for variant, seed in np.ndindex(VARIANTS, SEEDS):
-        params = plan.spec.params | {"epochs": 2 + variant}
-        spec = plan.spec.model_copy(update={"seed": seed, "params": params})
-        row = runs.create(session, Plan(spec=spec), f"Run {len(ids)}", [])
-        skill = 500 * (1 - np.exp(-episodes * (variant + rng.uniform(1, 2)) / EPISODES))
-        returns = np.clip(rng.normal(skill, 60), 8, 500).round()
-        steps = returns.cumsum()
-        rows = np.column_stack([steps, episodes, steps / 10_000, returns])
-        series.append(session, row.id, {RETURN: rows, LENGTH: rows})
-        row.now = Moment(step=int(steps[-1]), episode=EPISODES, seconds=steps[-1] / 10_000)
-        row.status, row.versions = "finished", {"python": "3"}
-        row.score = row.final_score = float(returns[-25:].mean())
-        ids.append(row.id)
-    return ids
-
-
 def compare() -> bool:
     """From opening the address in an empty browser until the curves and the verdict are there."""
-    with Server() as server:
-        plan = server.client.plan("CartPole-v1", "ppo")
-    with tempfile.TemporaryDirectory() as data:
-        store = Store(Path(data))
-        ids = asyncio.run(store.database.write(partial(store_runs, plan)))
-        store.database.close()
-        on_path = shutil.which("chromium") or shutil.which("chromium-browser")
-        with Server(data=Path(data)) as server, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=os.environ.get("GYMDECK_CHROMIUM") or on_path
-            )
+    with Server() as server, chromium() as browser:
+        ids = simulated.store_runs(server, VARIANTS, SEEDS, EPISODES)
 
-            def load(query: str, lines: int) -> float:
-                with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-                    page = context.new_page()
-                    address = f"{server.url}/compare?runs={','.join(ids)}{query}"
-                    page.goto(f"{address}#token={server.token}", wait_until="commit")
-                    return float(page.wait_for_function(DRAWN, arg=lines).json_value()) / 1000
+        def load(query: str, lines: int) -> float:
+            with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+                page = context.new_page()
+                address = f"{server.url}/compare?runs={','.join(ids)}{query}"
+                page.goto(f"{address}#token={server.token}", wait_until="commit")
+                return float(page.wait_for_function(DRAWN, arg=lines).json_value()) / 1000
 
-            first = load("", 3 * VARIANTS)
-            bands = median(load("", 3 * VARIANTS) for _ in range(5))
-            seeds = median(load("&seeds=1", len(ids)) for _ in range(5))
+        first = load("", 3 * VARIANTS)
+        bands = median(load("", 3 * VARIANTS) for _ in range(5))
+        seeds = median(load("&seeds=1", len(ids)) for _ in range(5))
     print(f"{len(ids)} runs of {EPISODES:,} episodes (target: {COMPARE_SECONDS} s)")
     print(f"  first load after the server's start   {first:.2f} s")
     print(f"  bands, median of 5                    {bands:.2f} s")

@@ -1,13 +1,12 @@
 """How soon the page answers a click, a key and the scrubber: python -m benchmarks.insight"""
 
-import os
-import shutil
 from collections.abc import Callable
 from functools import partial
 from statistics import median
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, expect
 
+from benchmarks.browser import chromium
 from tests.harness import Server
 
 TRIES = 12
@@ -100,11 +99,8 @@ def report(what: str, times: list[float]) -> None:
 
 def main() -> None:
     expect.set_options(timeout=30_000)
-    with Server() as server, sync_playwright() as playwright:
+    with Server() as server, chromium() as browser:
         run = server.client.wait(server.client.launch("CartPole-v1", "ppo", seed=1))
-        on_path = shutil.which("chromium") or shutil.which("chromium-browser")
-        program = os.environ.get("GYMDECK_CHROMIUM") or on_path
-        browser = playwright.chromium.launch(executable_path=program)
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.add_init_script(STOPWATCH)
         page.goto(f"{server.url}/runs/{run.id}#token={server.token}")
