@@ -100,3 +100,18 @@ def test_with_no_server_it_says_to_start_one(tmp_path):
     )
     assert result.returncode == 4
     assert "gymdeck serve" in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_a_table_lines_up_and_is_folded_only_where_a_terminal_is_too_narrow(capsys, monkeypatch):
+    table = ["Id", "Name", "Steps"], [["a", "学习 one two three", "5"], ["b", "x", "1,000,000"]]
+    monkeypatch.setenv("COLUMNS", "26")
+    print_table(*table, numeric=["Steps"])
+    assert capsys.readouterr().out.splitlines() == [
+        "Id  Name                    Steps",
+        "a   学习 one two three          5",
+        "b   x                   1,000,000",
+    ]
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    print_table(*table, numeric=["Steps"])
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) == 4 and "three" in lines[2]

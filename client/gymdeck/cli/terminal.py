@@ -2,9 +2,11 @@
 
 import json
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from itertools import zip_longest
 from typing import Any
 
 import click
@@ -49,6 +51,26 @@ def print_json(value: object) -> None:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str] = ()
 ) -> None:
+    from rich.cells import cell_len
+
+    lines = [headings, *([one_line(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
+    # In a pipe each row stays on one line, for grep.
+    if sys.stdout.isatty() and sum(widths) + 2 * len(widths) > shutil.get_terminal_size().columns:
+        _print_folded(headings, lines[1:], numeric)
+        return
+    # Rich would take a millisecond for each row.
+    for index, line in enumerate(lines):
+        cells = []
+        for heading, width, cell in zip(headings, widths, line, strict=False):
+            room = " " * (width - cell_len(cell))
+            cells.append(room + cell if heading in numeric else cell + room)
+        click.secho("  ".join(cells).rstrip(), bold=not index or None)
+
+
+def _print_folded(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str]
+) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -63,6 +85,5 @@ def print_table(
             overflow="fold",
         )
     for row in rows:
-        table.add_row(*(Text(one_line(cell)) for cell in row))
-    # In a pipe each row stays on one line, for grep.
-    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+        table.add_row(*map(Text, row))
+    Console().print(table)
