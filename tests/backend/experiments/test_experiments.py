@@ -86,6 +86,30 @@ def test_it_is_stopped_resumed_grown_and_deleted_as_a_whole(backend, worker, mea
     assert (backend.http.get(path).status_code, backend.get("/runs")["total"]) == (404, 0)
 
 
+def test_a_large_one_is_counted_by_its_runs_and_keeps_their_order(backend, worker, meanwhile):
+    experiment = launch(backend, PPO, DQN, seeds=30)
+    path = f"/api/experiments/{experiment['id']}"
+    worker.next_job().end()
+    job = worker.next_job()
+    job.report([1] * 25)
+    stopping = meanwhile(backend.http.post, f"{path}/stop")
+    job.directive_once(stop=True)
+    job.end("stopped")
+    stopping.result()
+
+    (head,) = backend.get("/experiments")
+    runs = backend.get("/runs", sort="created_at")["runs"]
+    assert [run["id"] for run in runs] == experiment["runs"]
+    assert (head["counts"]["finished"], head["counts"]["stopped"]) == (1, 59)
+    assert 0 < runs[1]["progress"] < 1
+    assert head["progress"] == pytest.approx((1 + runs[1]["progress"]) / 60)
+
+    backend.http.post(f"{path}/resume")
+    assert worker.next_job().run == runs[1]["id"]
+    backend.http.delete(path)
+    assert backend.get("/runs")["total"] == 0
+
+
 def test_baselines_play_the_experiments_seeds_and_a_broken_one_is_named(backend):
     rules = [
         catalog.RuleInfo(id=name, description="", source="mine.py", env=env)
