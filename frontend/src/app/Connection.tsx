@@ -18,9 +18,9 @@ export function ConnectionLamp() {
       ? ["deck", `${counted(data.workers, "worker")} · ${counted(data.slots, "slot")}`]
       : ["yellow", "Waiting for a worker"];
   return (
-    <Group gap={7} mr={8} wrap="nowrap" title={text}>
+    <Group gap={7} mr={8} wrap="nowrap" visibleFrom="xs">
       <Lamp color={color} />
-      <Text size="xs" c="dimmed" visibleFrom="xs">
+      <Text size="xs" c="dimmed">
         {text}
       </Text>
     </Group>

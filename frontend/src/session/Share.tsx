@@ -1,4 +1,14 @@
-import { ActionIcon, Alert, Badge, Code, Skeleton, Stack, Text, Tooltip } from "@mantine/core";
+import {
+  ActionIcon,
+  Alert,
+  Badge,
+  Code,
+  Skeleton,
+  Stack,
+  Text,
+  ThemeIcon,
+  Tooltip,
+} from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { IconEye, IconShare2 } from "@tabler/icons-react";
 import { useWatchToken } from "../api/session";
@@ -37,9 +47,14 @@ export const openWatchLink = () =>
 export function Share() {
   const label = "Share a watch-only link";
   const reminder = (
-    <Badge color="gray" leftSection={<IconEye size={12} />} style={{ flex: "none" }}>
-      Watching
-    </Badge>
+    <>
+      <Badge color="gray" leftSection={<IconEye size={12} />} flex="none" visibleFrom="xs">
+        Watching
+      </Badge>
+      <ThemeIcon variant="light" color="gray" hiddenFrom="xs" role="img" aria-label="Watching">
+        <IconEye size={16} />
+      </ThemeIcon>
+    </>
   );
   return (
     <OwnerOnly otherwise={reminder}>

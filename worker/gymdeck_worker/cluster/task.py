@@ -4,6 +4,7 @@ a cause and a cancelled task can still save a checkpoint."""
 import multiprocessing
 import os
 import platform
+import signal
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -39,12 +40,10 @@ def perform(server: Server, job: Job, luggage: Luggage, sender: str, version: st
             reaper.watch(process.pid)
         process.send(job)
         ending = pool.submit(process.finish, job)
+        # Ray cancels a task with an interrupt, which is handled only between two waits.
+        signal.signal(signal.SIGINT, lambda *_: process.ask_to_leave())
         while not ending.done():
-            try:
-                # Ray cancels a task with an interrupt, which ends no wait that has begun.
-                wait([ending], 0.1)
-            except KeyboardInterrupt:
-                process.ask_to_leave()
+            wait([ending], 0.1)
         return ending.result()[0]
 
 
