@@ -78,7 +78,7 @@ class Client(ExperimentCalls):
         return self._get(RunPage, "/queue", offset=offset, limit=limit)
 
     def move(self, run: RunOrId, position: int) -> None:
-        """Give a queued run another place. 1 is the front, and one past the end is the end."""
+        """Give a queued run another place. 1 is the front, and any past the end is the end."""
         path = f"/api/queue{_path(run).removeprefix('/runs')}"
         self._connection.request("PATCH", path, {"position": position})
 

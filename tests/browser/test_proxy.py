@@ -64,6 +64,7 @@ def test_everything_works_under_a_sub_path(page, console_errors, behind, public,
         page.get_by_role("link", name="Workers").click()
         expect(page).to_have_url(f"{public}/workers")
         page.reload()
+        expect(page.get_by_role("link", name="Gymdeck")).to_have_attribute("href", "/gymdeck/")
         expect(page.get_by_role("link", name=run.name)).to_be_visible()
 
         advance(client, [run], 10)

@@ -62,7 +62,7 @@ def queue(client: "Client", limit: int, as_json: bool) -> None:
 @click.argument("position", type=Value())
 @with_client
 def move(client: "Client", run_id: str, position: int) -> None:
-    """Move a queued run. POSITION 1 is the front, and one past the end is the end."""
+    """Move a queued run. POSITION 1 is the front, and any past the end is the end."""
     client.move(run_id, position)
 
 

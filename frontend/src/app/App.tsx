@@ -49,7 +49,8 @@ const root = (
 const router = createBrowserRouter(
   [{ element: root, errorElement: <CrashPage />, children: pages }],
   {
-    basename: basePath,
+    // With its slash, as Home's relative links would otherwise lead out of a sub-path.
+    basename: `${basePath}/`,
   },
 );
 
