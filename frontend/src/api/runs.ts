@@ -15,7 +15,7 @@ export const useRuns = (query: RunFilter) =>
     queryKey: ["runs", query],
     queryFn: () => answer(api.GET("/api/runs", { params: { query } })),
     placeholderData: keepPreviousData,
-    refetchInterval: 1500,
+    refetchInterval: ({ state }) => (state.data?.runs.some(isActive) ? 1500 : 3000),
   });
 
 export const runQuery = (id: string) =>

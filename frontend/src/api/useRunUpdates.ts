@@ -9,6 +9,9 @@ import { urls } from "./urls";
 const CURVE_MILLISECONDS = 400;
 const REST_MILLISECONDS = 2000;
 
+/** A moment's news would move its curve by less than a pixel, and the curve is slow to read. */
+const isLong = (run: Run) => run.seconds > 600 || run.episodes > 200_000;
+
 const refresh = (...key: string[]) =>
   queryClient.invalidateQueries({ queryKey: ["results", ...key] }, { cancelRefetch: false });
 
@@ -23,6 +26,7 @@ export function useRunUpdates(run: Run) {
   const { id } = run;
   const visible = useDocumentVisibility() === "visible";
   const active = isActive(run);
+  const long = isLong(run);
 
   useEffect(() => {
     if (!visible) return;
@@ -38,6 +42,7 @@ export function useRunUpdates(run: Run) {
     // The server closes the socket of a deleted run; reading the run tells whether that is why.
     socket.onclose = () => void queryClient.invalidateQueries({ queryKey: ["run", id] });
     const timer = setInterval(() => {
+      if (long) return;
       for (const key of grown) void refresh(id, "series", key);
       if (grown.has(EVALUATION)) void refresh(id, "snapshots");
       grown.clear();
@@ -47,7 +52,7 @@ export function useRunUpdates(run: Run) {
       socket.onclose = null;
       socket.close();
     };
-  }, [id, visible]);
+  }, [id, visible, long]);
 
   useEffect(() => {
     if (!visible || !active) return;

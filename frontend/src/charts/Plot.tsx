@@ -1,6 +1,8 @@
+import { Center, Loader } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import type { Data, Layout, PlotlyHTMLElement, PlotRelayoutEvent } from "plotly.js";
-import { use, useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { roomAroundFlatLine } from "./flatLine";
 
 export type Range = [number, number];
@@ -17,14 +19,26 @@ interface Props {
   onZoom: (range: Range | undefined) => void;
 }
 
-let library: Promise<typeof import("./plotly")> | undefined;
-export const loadPlotly = () => (library ??= import("./plotly"));
+export const loadPlotly = () => import("./plotly");
+
+/** Not by Suspense, which holds back what follows a fallback for 300 ms. */
+export const usePlotly = () =>
+  useQuery({
+    queryKey: ["plotly"],
+    queryFn: async () => (await loadPlotly()).default,
+    staleTime: "static",
+    gcTime: Infinity,
+    structuralSharing: false,
+    throwOnError: true,
+  }).data;
+
+export const chartLoader = <Loader size="sm" color="gray" aria-label="Loading the chart" />;
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "autosize" } as const;
 
-/** Fills its positioned parent, and suspends until Plotly has loaded. */
+/** Fills its positioned parent. */
 export function Plot({ figure, label, onZoom }: Props) {
-  const Plotly = use(loadPlotly()).default;
+  const Plotly = usePlotly();
   const { ref: frame, width, height } = useElementSize();
   const graph = useRef<HTMLDivElement>(null);
   // Drawing new data in mid-drag would take the zoom box out of the user's hand.
@@ -38,7 +52,7 @@ export function Plot({ figure, label, onZoom }: Props) {
 
   useEffect(() => {
     const element = graph.current;
-    if (!element || !width || !height || dragging) return;
+    if (!Plotly || !element || !width || !height || dragging) return;
     // Unless it takes the data for new, Plotly keeps the picture but forgets the axes' ranges.
     const datarevision = performance.now();
     const layout = { ...structuredClone(figure.layout), width, height, datarevision };
@@ -60,7 +74,7 @@ export function Plot({ figure, label, onZoom }: Props) {
     return () => {
       window.removeEventListener("pointerup", release);
       window.removeEventListener("pointercancel", release);
-      Plotly.purge(element);
+      Plotly?.purge(element);
     };
   }, [Plotly]);
 
@@ -72,6 +86,7 @@ export function Plot({ figure, label, onZoom }: Props) {
       style={{ position: "absolute", inset: 0, overflow: "hidden" }}
       onPointerDown={() => setDragging(true)}
     >
+      {!Plotly && <Center h="100%">{chartLoader}</Center>}
       <div ref={graph} />
     </div>
   );

@@ -1,12 +1,12 @@
-import { ActionIcon, Center, Group, Loader, Menu, Text, Title } from "@mantine/core";
+import { ActionIcon, Center, Group, Menu, Text, Title } from "@mantine/core";
 import { IconChartLine, IconDownload, IconX } from "@tabler/icons-react";
-import { Suspense, useMemo } from "react";
+import { useMemo } from "react";
 import { type CurvesQuery, useCurves } from "../api/comparison";
 import { type Curves, EVALUATION, RETURN } from "../api/types";
 import { urls } from "../api/urls";
 import { bandFigure, dropouts, sizeOf } from "../charts/bands";
 import { asText, type View } from "../charts/figures";
-import { type Figure, loadPlotly, Plot } from "../charts/Plot";
+import { chartLoader, type Figure, loadPlotly, Plot } from "../charts/Plot";
 import { AXES, useChartView } from "../charts/useChartView";
 import { describeMetric } from "../run/metrics";
 import { Blank, LoadFailure } from "../ui/Blank";
@@ -18,8 +18,6 @@ import { GroupName } from "./GroupName";
 
 const TITLES: Record<string, string> = { [RETURN]: "Return", [EVALUATION]: "Evaluation return" };
 export const titleOf = (key: string) => TITLES[key] ?? describeMetric(key).title;
-
-const loading = <Loader size="sm" color="gray" aria-label="Loading the chart" />;
 
 const meaning = ({ center, window }: Curves) =>
   (center === "mean" ? "Mean ± one standard error" : "Median and middle half") +
@@ -110,15 +108,13 @@ export function BandChart({ query, training, onRemove }: Props) {
       </Group>
       <Center className={classes.plot}>
         {figure ? (
-          <Suspense fallback={loading}>
-            <Plot figure={figure} label={`${title} of each variant`} onZoom={setRange} />
-          </Suspense>
+          <Plot figure={figure} label={`${title} of each variant`} onZoom={setRange} />
         ) : curves ? (
           <Blank icon={IconChartLine} title="Nothing has been recorded yet" />
         ) : answer.error ? (
           <LoadFailure query={answer} />
         ) : (
-          loading
+          chartLoader
         )}
       </Center>
       <div className={classes.legend}>

@@ -1,8 +1,7 @@
 import { Skeleton } from "@mantine/core";
-import { useEffect } from "react";
 import { type Selection, useSummary } from "../api/comparison";
 import type { Summary } from "../api/types";
-import { loadPlotly } from "../charts/Plot";
+import { usePlotly } from "../charts/Plot";
 import { LoadFailure } from "../ui/Blank";
 import { Panel } from "../ui/Panel";
 import { useUrlState } from "../ui/useUrlState";
@@ -19,7 +18,7 @@ interface Props {
 }
 
 export function Comparison({ selection, own, charts }: Props) {
-  useEffect(() => void loadPlotly(), []);
+  usePlotly(); // It loads while the curves do.
   const [address] = useUrlState();
   const judge = JUDGES.find(({ value }) => value === address.get("judge"))?.value;
   const asks = !own || (judge !== undefined && judge !== own.judge);

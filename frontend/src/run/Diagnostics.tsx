@@ -1,7 +1,7 @@
 import { Box, Button, Group, Skeleton, Text, Title } from "@mantine/core";
 import { useInViewport } from "@mantine/hooks";
 import { IconActivity } from "@tabler/icons-react";
-import { Suspense, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { useAlgorithms } from "../api/catalog";
 import { useKeys, useSeries } from "../api/results";
 import { isActive } from "../api/runs";
@@ -37,7 +37,7 @@ function MetricPanel({ run, metric }: { run: Run; metric: Metric }) {
         )}
       </Group>
       <Box ref={ref} h={160} mx={4} pos="relative">
-        <Suspense>{figure && <Plot figure={figure} label={title} onZoom={setRange} />}</Suspense>
+        {figure && <Plot figure={figure} label={title} onZoom={setRange} />}
       </Box>
       <Text size="xs" c="dimmed" px="md" pt={6} pb="sm">
         {sentence}

@@ -1,19 +1,17 @@
-import { Button, Center, Group, Loader, SegmentedControl, Text, Title } from "@mantine/core";
+import { Button, Center, Group, SegmentedControl, Text, Title } from "@mantine/core";
 import { IconChartLine, IconZoomReset } from "@tabler/icons-react";
 import type { PlotlyHTMLElement } from "plotly.js";
-import { type MouseEvent, Suspense, useMemo, useRef } from "react";
+import { type MouseEvent, useMemo, useRef } from "react";
 import { useLog, useSeries } from "../api/results";
 import { isActive } from "../api/runs";
 import { EVALUATION, RETURN, type Run } from "../api/types";
 import { learningFigure, meanLabel } from "../charts/figures";
-import { Plot } from "../charts/Plot";
+import { chartLoader, Plot, usePlotly } from "../charts/Plot";
 import { AXES, useChartView } from "../charts/useChartView";
 import { useTimeline } from "../player/useTimeline";
 import { Blank, LoadFailure } from "../ui/Blank";
 import { Panel } from "../ui/Panel";
 import classes from "./run.module.css";
-
-const loading = <Loader size="sm" color="gray" aria-label="Loading the chart" />;
 
 /** Where on the horizontal axis a click fell, if it was inside the plot. */
 function placeOf({ currentTarget, clientX }: MouseEvent<HTMLElement>) {
@@ -25,6 +23,7 @@ function placeOf({ currentTarget, clientX }: MouseEvent<HTMLElement>) {
 }
 
 export function LearningCurve({ run }: { run: Run }) {
+  usePlotly(); // It loads while the points do.
   const { view, seriesQuery, setAxis, setRange } = useChartView();
   const query = useSeries(run.id, { ...seriesQuery, key: RETURN, points: 1000 });
   const evaluations = useSeries(run.id, { ...seriesQuery, key: EVALUATION, window: 1 }).data;
@@ -76,9 +75,7 @@ export function LearningCurve({ run }: { run: Run }) {
         onClick={onClick}
       >
         {figure ? (
-          <Suspense fallback={loading}>
-            <Plot figure={figure} label="Return over training" onZoom={setRange} />
-          </Suspense>
+          <Plot figure={figure} label="Return over training" onZoom={setRange} />
         ) : returns ? (
           <Blank
             icon={IconChartLine}
@@ -87,7 +84,7 @@ export function LearningCurve({ run }: { run: Run }) {
         ) : query.error ? (
           <LoadFailure query={query} />
         ) : (
-          loading
+          chartLoader
         )}
       </Center>
       <div className={classes.legend}>

@@ -1,6 +1,6 @@
 import { Center } from "@mantine/core";
 import type { Data } from "plotly.js";
-import { Suspense, useMemo } from "react";
+import { useMemo } from "react";
 import type { Sweep } from "../api/types";
 import { layoutOf, type View } from "../charts/figures";
 import { type Figure, Plot } from "../charts/Plot";
@@ -59,9 +59,7 @@ export function History({ sweep }: { sweep: Sweep }) {
   const figure = useMemo(() => historyFigure(sweep, view), [sweep, view]);
   return (
     <Center className={classes.history}>
-      <Suspense>
-        <Plot figure={figure} label="Each trial's result, in order" onZoom={setRange} />
-      </Suspense>
+      <Plot figure={figure} label="Each trial's result, in order" onZoom={setRange} />
     </Center>
   );
 }
