@@ -55,7 +55,8 @@ def by_browser(page: Page, feature: Feature, inputs: Inputs) -> Timed:
         if selector == "input[type=file]":
             page.set_input_files(selector, inputs.archive)
         else:
-            page.click(selector)
+            # A real click would first wait for animations to end.
+            page.dispatch_event(selector, "click")
 
     *before, last = [
         partial(page.goto, inputs.server.url + path, wait_until="commit"),
@@ -77,7 +78,7 @@ def by_browser(page: Page, feature: Feature, inputs: Inputs) -> Timed:
             # Playwright's own waits look less and less often, which would round the time up.
             while not page.locator(outcome).count():
                 assert time.monotonic() < deadline, f"{feature.name}: {outcome} did not appear"
-                page.wait_for_timeout(10)
+                page.wait_for_timeout(20)
 
     deadline = time.monotonic() + 120
     return act

@@ -23,11 +23,12 @@ class Feature:
 
 
 def button(name: str) -> str:
-    return f'role=button[name="{name}"]'
+    """Not by role: finding that takes Playwright long enough to count."""
+    return f'button:enabled:has(:text-is("{name}")), button:enabled[aria-label="{name}"]'
 
 
 def menu(page: str, opener: str, item: str) -> list[str]:
-    return [page, button(opener), f"role=menuitem[name=/{item}/]", DOWNLOAD]
+    return [page, button(opener), f'[role=menuitem]:has-text("{item}")', DOWNLOAD]
 
 
 def export(what: str, item: str) -> Feature:
@@ -41,8 +42,8 @@ def export(what: str, item: str) -> Feature:
 
 
 RUN, TARGET, EXPERIMENT = "/runs/{i.run}", "/runs/{i.target}", "/experiments/{i.target}"
-CURVE, CONFIRM = ".scatterlayer .js-line", "role=dialog >> button[type=submit]"
-STATUS = 'role=group[name="Status"] >> text='
+CURVE, CONFIRM = ".scatterlayer .js-line", "[role=dialog] button[type=submit]"
+STATUS = "[role=group][aria-label=Status]"
 
 # fmt: off
 FEATURES = [
@@ -53,13 +54,13 @@ FEATURES = [
             body=lambda i: {"env": i.size.env}),
     Feature("launch", "POST /runs", lambda i: i.client.launch(**i.slow),
             "run -f {i.folder}/slow.json --detach",
-            ["/launch?from={i.run}", "role=button[name=/^Launch/]", 'role=group[name="Status"]'],
+            ["/launch?from={i.run}", button("Launch"), STATUS],
             body=lambda i: i.slow, prepare=Inputs.settle),
     Feature("list runs", "GET /runs?limit={i.size.listed}",
             lambda i: i.client.runs(limit=i.size.listed), "list --limit {i.size.listed}",
             ["/", "tbody tr"]),
     Feature("read a run", f"GET {RUN}", lambda i: i.client.run(i.run), "show {i.run}",
-            [RUN, 'role=group[name="Status"]']),
+            [RUN, STATUS]),
     Feature("rename", f"PATCH {RUN}", lambda i: i.client.update(i.run, name="Renamed"),
             "rename {i.run} Renamed",
             [RUN, button("Rename and tag"), CONFIRM, "body:not(:has([role=dialog]))"],
@@ -83,9 +84,9 @@ FEATURES = [
     Feature("video", f"GET {RUN}/video.mp4", lambda i: i.client.video(i.run, i.file),
             "video {i.run} -o {i.file}", menu(RUN, "Download", "MP4")),
     Feature("inspect", f"GET {RUN}/episode", lambda i: i.client.inspect(i.run),
-            browser=[RUN, 'role=tab[name="Inspect"]', 'role=region[name="What it does"]']),
+            browser=[RUN, button("Inspect"), '[aria-label="What it does"]']),
     Feature("map", f"GET {RUN}/snapshots/best/map", lambda i: i.client.policy_map(i.run),
-            browser=[RUN, 'role=tab[name="Map"]', '[aria-label$=" map"]']),
+            browser=[RUN, button("Map"), '[aria-label$=" map"]']),
     Feature("download a policy", f"GET {RUN}/snapshots/best",
             lambda i: i.client.download_snapshot(i.run, i.file), "download {i.run} -o {i.file}",
             menu(RUN, "Download", "safetensors")),
@@ -93,9 +94,9 @@ FEATURES = [
             lambda i: i.client.download_onnx(i.run, i.file), "download {i.run} --onnx -o {i.file}",
             [*menu(RUN, "Download", "ONNX")[:-1], button("ONNX"), DOWNLOAD]),
     Feature("stop", f"POST {TARGET}/stop", lambda i: i.client.stop(i.target), "stop {i.target}",
-            [TARGET, button("Stop"), f"{STATUS}Stopped"], prepare=Inputs.training),
+            [TARGET, button("Stop"), f"{STATUS} >> text=Stopped"], prepare=Inputs.training),
     Feature("resume", f"POST {TARGET}/resume", lambda i: i.client.resume(i.target),
-            "resume {i.target} --detach", [TARGET, button("Resume"), f"{STATUS}Running"],
+            "resume {i.target} --detach", [TARGET, button("Resume"), f"{STATUS} >> text=Running"],
             prepare=Inputs.stopped),
     Feature("fork", f"POST {RUN}/fork", lambda i: i.client.fork(i.run, steps=10**6),
             "fork {i.run} --steps 1e6 --detach",
@@ -105,7 +106,7 @@ FEATURES = [
             lambda i: i.client.export_run(i.run, i.file), "export {i.run} -o {i.file}",
             menu(RUN, "More actions", "whole run")),
     Feature("import an archive", "POST /runs/import", lambda i: i.client.import_run(i.archive),
-            "import {i.archive}", ["/", "input[type=file]", 'role=group[name="Status"]'],
+            "import {i.archive}", ["/", "input[type=file]", STATUS],
             body=lambda i: i.archive.read_bytes(), prepare=Inputs.settle),
     Feature("delete", f"DELETE {TARGET}", lambda i: i.client.delete(i.target),
             "delete -y {i.target}",
@@ -116,7 +117,7 @@ FEATURES = [
             ["/?tag=doomed", "thead input", button("Delete"), CONFIRM, "text=No run matches"],
             prepare=Inputs.page_of_runs),
     Feature("compare", "GET /compare?runs={i.joined}", lambda i: i.client.compare(i.group),
-            "compare {i.spaced}", ["/compare?runs={i.joined}", 'role=region[name="Verdict"]']),
+            "compare {i.spaced}", ["/compare?runs={i.joined}", '[aria-label="Verdict"]']),
     Feature("compare curves", "GET /compare/curves?runs={i.joined}",
             lambda i: i.client.curves(i.group), browser=["/compare?runs={i.joined}", CURVE]),
     Feature("export runs.csv", "GET /compare/runs.csv?runs={i.joined}",
@@ -128,7 +129,7 @@ FEATURES = [
             "run -f {i.folder}/design.json --detach",
             body=lambda i: i.design, prepare=Inputs.settle),
     Feature("read an experiment", f"GET {EXPERIMENT}", lambda i: i.client.experiment(i.target),
-            "experiment show {i.target}", [EXPERIMENT, 'role=region[name="Verdict"]'],
+            "experiment show {i.target}", [EXPERIMENT, '[aria-label="Verdict"]'],
             prepare=Inputs.any_experiment),
     Feature("list experiments", "GET /experiments", lambda i: i.client.experiments(),
             "experiment list", ["/experiments", "a[href^='/experiments/']"],
