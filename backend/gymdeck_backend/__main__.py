@@ -1,6 +1,7 @@
 """The backend's process, as `gymdeck serve` starts it."""
 
 import errno
+import gc
 import logging
 import socket
 import sys
@@ -65,6 +66,8 @@ def main() -> None:
     with _lock(settings), _listen(settings) as listener:
         server = create_server(settings)
         lifetime.when_parent_asks(lambda: setattr(server, "should_exit", True))
+        # A full collection over the imported modules would hold a request up for 85 ms.
+        gc.freeze()
         with suppress(KeyboardInterrupt):
             server.run([listener])
 

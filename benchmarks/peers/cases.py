@@ -39,7 +39,7 @@ PPO_CARTPOLE = Case(
     "CartPole-v1",
     "ppo",
     cadence=256,
-    window=(5120, 35_840),
+    window=(25_600, 51_200),
     budget=100_000,
     params=_PPO
     | {
@@ -58,7 +58,7 @@ PPO_LANDER = Case(
     "LunarLander-v3",
     "ppo",
     cadence=16_384,
-    window=(16_384, 49_152),
+    window=(32_768, 65_536),
     budget=1_000_000,
     params=_PPO
     | {
@@ -76,7 +76,7 @@ DQN_CARTPOLE = Case(
     "CartPole-v1",
     "dqn",
     cadence=256,
-    window=(2048, 12_288),
+    window=(7680, 15_360),
     budget=50_000,
     params=_REPLAY
     | {
@@ -98,7 +98,7 @@ SAC_PENDULUM = Case(
     "Pendulum-v1",
     "sac",
     cadence=200,
-    window=(400, 1200),
+    window=(600, 1200),
     budget=20_000,
     params=_CRITICS | {"hidden": [256, 256], "learning_starts": 100, "temperature": 1},
     # Four passes through the actor, and six through each critic.

@@ -18,7 +18,8 @@ def pole(server):
 @pytest.fixture(scope="module")
 def lake(server):
     firm = {"is_slippery": False}
-    run = server.client.launch("FrozenLake-v1", "q-learning", seed=1, steps=8000, env_kwargs=firm)
+    request = {"preset": "defaults", "seed": 1, "steps": 8000, "env_kwargs": firm}
+    run = server.client.launch("FrozenLake-v1", "q-learning", **request)
     return server.client.wait(run)
 
 
@@ -117,6 +118,7 @@ def test_a_diagnosis_forks_with_its_fix(server, page, visit):
     sick = server.client.launch(
         "MountainCar-v0",
         "q-learning",
+        preset="defaults",
         seed=1,
         steps=5000,
         evaluation={"episodes": 1, "test_episodes": 1},

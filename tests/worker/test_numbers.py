@@ -6,8 +6,11 @@ import gymnasium
 import numpy as np
 import pytest
 
+from gymdeck.messages.base import Refused
 from gymdeck.messages.jobs import Evaluate
 from gymdeck_worker import load_policy, rules
+from gymdeck_worker.environments.arena import Arena
+from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.jobs.playback import evaluate
 from gymdeck_worker.learning.schedules import Schedule
 from gymdeck_worker.training.seeds import Seeds
@@ -136,3 +139,16 @@ def test_a_baseline_plays_the_episodes_that_score_the_run():
 def test_schedules(shape, values):
     schedule = Schedule(start=1, end=0.2, over=10, shape=shape)
     assert [schedule.at(time) for time in (0, 10, 30)] == pytest.approx(values)
+
+
+def test_a_distance_penalty_reaches_the_learner_and_no_chart():
+    penalty = {"name": "distance_penalty", "first": [0, 1], "second": [2, 3], "weight": 2}
+    recipe = Recipe("CartPole-v1", {}, [penalty])
+    with closing(Arena(recipe, "features", masked=False, training=True)) as arena:
+        _, *steps = arena.play_at_random(0)
+    for step in steps:
+        distance = np.linalg.norm(step.observation[:2] - step.observation[2:])
+        assert step.reward == pytest.approx(1 - 2 * distance, abs=1e-5)
+    assert steps[-1].result.total == len(steps)
+    with pytest.raises(Refused, match="a vector of at least 5 numbers"):
+        spec_of("CartPole-v1", "ppo", wrappers=[penalty | {"second": [2, 4]}])

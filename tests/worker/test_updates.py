@@ -1,5 +1,9 @@
 """One update gives the same numbers eagerly, compiled, and as a CUDA graph."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import torch
@@ -14,6 +18,63 @@ from tests.worker.test_contract import PARAMS, interrupted, same_policy, small_s
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
 WITH_GRADIENTS = ["ppo", "a2c", "dqn", "sac", "td3", "ddpg"]
+needs_compiler = pytest.mark.skipif(not compiler.available(), reason="There is no C++ compiler.")
+SHAPING = {
+    "hidden": [8],
+    "activation": "selu",
+    "batch_size": 8,
+    "loss": "squared",
+    "double": False,
+    "dueling": False,
+    "critic_hidden": [8],
+    "critics": 3,
+    "actor_normalization": "layer",
+}
+FREE = {
+    "normalize_observations": False,
+    "learning_rate": 0.003,
+    "gamma": 0.5,
+    "channels": [4],
+    "gae_lambda": 0.3,
+    "entropy_weight": 0.5,
+    "value_weight": 3,
+    "max_gradient_norm": 0.01,
+    "initial_spread": 2,
+    "epochs": 2,
+    "clip": 0.01,
+    "memory_size": 100,
+    "learning_starts": 40,
+    "train_every": 1,
+    "gradient_steps": 2,
+    "n_step": 4,
+    "epsilon": 0.5,
+    "target_every": 4,
+    "target_unit": "episode",
+    "adam_epsilon": 0.1,
+    "keep_failures": 1,
+    "keep_failures_from": 2,
+    "tau": 0.5,
+    "temperature": 3,
+    "target_entropy": 5,
+    "noise": 0.9,
+    "noise_kind": "ornstein-uhlenbeck",
+    "actor_delay": 3,
+    "saturation_penalty": 5,
+    "target_noise": 1,
+    "target_noise_clip": 0.01,
+}
+
+
+def changes_of(algorithm, shaping):
+    """Another value for each parameter, of those that shape the update's code or of the rest."""
+    given = small_spec(algorithm).params
+    shapes = SHAPING | {"critic_normalization": "none" if algorithm == "td3" else "layer"}
+    free = FREE | {"normalize_rewards": not given["normalize_rewards"], "train_unit": "step"}
+    # A2C's batch is its whole rollout.
+    (shapes if algorithm == "a2c" else free).update(copies=8, rollout_steps=8)
+    assert given.keys() <= shapes.keys() | free.keys()
+    chosen = shapes if shaping else free
+    return [{name: chosen[name]} for name in given if name in chosen]
 
 
 @pytest.fixture(autouse=True)
@@ -54,41 +115,75 @@ def test_adam_is_torchs_adam():
     torch.testing.assert_close(learner["weights"], weights.detach(), rtol=1e-4, atol=1e-5)
 
 
-@pytest.mark.skipif(not compiler.available(), reason="There is no C++ compiler.")
-def test_a_compiled_update_is_compiled_once_and_follows_every_setting(cache):
-    settings = {
-        "learning_rate": 0.003,
-        "gamma": 0.5,
-        "max_gradient_norm": 0.01,
-        "adam_epsilon": 0.1,
-    }
-    for changed in [{}, *({name: value} for name, value in settings.items())]:
-        eager = after_a_few_updates("dqn", {}, **changed)
-        assert_close(eager, after_a_few_updates("dqn", {"compile": "always"}, **changed))
-    assert len(list(cache.glob("*.pt2"))) == 1
+def keys_of(algorithm, monkeypatch, **changed):
+    """The cache's keys for a run, which then finds that the compiler fails."""
+    keys = []
 
-
-def test_whatever_shapes_the_code_is_part_of_the_key(monkeypatch):
-    keys, key = [], compiler._key
-
-    def note_key(*arguments):
-        keys.append(key(*arguments))
+    def note_key(function, example):
+        keys.append(compiler._key(function, example))
         raise RuntimeError("not compiled")
 
-    monkeypatch.setattr(compiler, "_key", note_key)
-    changes = [
-        {},
-        {"loss": "squared"},
-        {"double": False},
-        {"activation": "tanh"},
-        {"batch_size": 8},
-    ]
-    for changed in [*changes, {}]:
-        spec = small_spec("dqn", steps=60, params=PARAMS["dqn"] | changed)
+    spec = small_spec(algorithm, steps=64, params=PARAMS[algorithm] | changed)
+    with monkeypatch.context() as patch:
+        patch.setattr(compiler, "compiled", note_key)
         run = Offline(spec.model_copy(update={"compile": "always"})).run()
-        assert run.ended.outcome == "finished"
-        assert run.log[0].text == "Training without compiling, as the compiler failed: not compiled"
-    assert len(set(keys)) == len(changes)
+    assert run.ended.outcome == "finished"
+    assert run.log[0].text == "Training without compiling, as the compiler failed: not compiled"
+    return set(keys)
+
+
+@needs_compiler
+@pytest.mark.parametrize("algorithm", ["ppo", "a2c", "dqn", "sac", "td3"])
+def test_one_compiled_update_follows_every_parameter_that_does_not_shape_it(algorithm, cache):
+    # DQN's products are large enough to go to NumPy.
+    wide = {"hidden": [192, 192], "learning_rate": 1e-3} if algorithm == "dqn" else {}
+    for change in [{}, *changes_of(algorithm, shaping=False)]:
+        eager = after_a_few_updates(algorithm, {}, **wide | change)
+        assert_close(eager, after_a_few_updates(algorithm, {"compile": "always"}, **wide | change))
+    assert len(list(cache.glob("*.pt2"))) == (2 if algorithm == "td3" else 1)
+
+
+@pytest.mark.parametrize("algorithm", WITH_GRADIENTS[:-1])
+def test_every_parameter_that_shapes_the_code_is_part_of_the_key(algorithm, monkeypatch):
+    plain = keys_of(algorithm, monkeypatch)
+    assert keys_of(algorithm, monkeypatch) == plain
+    for change in changes_of(algorithm, shaping=True):
+        assert keys_of(algorithm, monkeypatch, **change) != plain, change
+
+
+def test_the_key_tells_apart_constants_wiring_shapes_and_threads(monkeypatch):
+    functions = [
+        lambda a, b: a - b,
+        lambda a, b: b - a,
+        lambda a, b: a - 2 * b,
+        lambda a, b: a - 3 * b,
+        lambda a, b: a - b * torch.tensor([1.0, 2.0]),
+        lambda a, b: a - b * torch.tensor([1.0, 3.0]),
+        lambda a, b: [a + b, a * b][0],
+        lambda a, b: [a + b, a * b][1],
+    ]
+    keys = [compiler._key(each, [torch.ones(2), torch.ones(2)]) for each in functions]
+    assert compiler._key(functions[0], [torch.rand(2), torch.rand(2)]) == keys[0]
+    keys.append(compiler._key(functions[0], [torch.ones(3), torch.ones(3)]))
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 99)
+    keys.append(compiler._key(functions[0], [torch.ones(2), torch.ones(2)]))
+    assert len(set(keys)) == len(keys)
+
+
+def test_two_jobs_that_need_the_same_update_compile_it_once(monkeypatch):
+    built = []
+
+    def build(function, example, package):
+        built.append(package)
+        time.sleep(0.2)
+        package.touch()
+
+    monkeypatch.setattr(compiler, "_build", build)
+    monkeypatch.setattr(compiler, "_key", lambda *_: "same")
+    monkeypatch.setattr(torch._C._aoti, "AOTIModelPackageLoader", Mock())
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(compiler.compiled, [torch.neg] * 2, [[torch.ones(1)]] * 2))
+    assert len(built) == 1
 
 
 def test_without_a_compiler_auto_says_so_and_always_is_refused(monkeypatch):

@@ -1,5 +1,6 @@
 """A snapshot: a policy with all that it needs to act, in one small file."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -45,7 +46,7 @@ class TrainedPolicy:
 
         return to_onnx(self)
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, knowledge: Mapping[str, Any] = {}) -> bytes:
         return to_file(
             {
                 "kind": self.policy.kind,
@@ -56,6 +57,7 @@ class TrainedPolicy:
                 "action_space": structure.to_json(self.actions.space),
                 "masked": self.masked,
                 **{f"policy.{name}": value for name, value in self.policy.contents().items()},
+                **{KNOWLEDGE + name: value for name, value in knowledge.items()},
             }
         )
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from sqlalchemy import select
 
 from gymdeck import limits
+from gymdeck.messages.base import AS_COUNT
 from gymdeck.messages.fleet import QueueMove, WorkerInfo
 from gymdeck.messages.runs import Run, RunPage
 from gymdeck_backend.services import Services
@@ -25,8 +26,8 @@ async def list_workers(backend: Backend) -> list[WorkerInfo]:
 @router.get("/queue")
 async def list_queue(
     backend: Backend,
-    offset: Annotated[int, Query(ge=0, le=limits.STEPS)] = 0,
-    limit: Annotated[int, Query(ge=0, le=limits.PAGE_RUNS)] = 100,
+    offset: Annotated[int, Query(ge=0, le=limits.STEPS), AS_COUNT] = 0,
+    limit: Annotated[int, Query(ge=0, le=limits.PAGE_RUNS), AS_COUNT] = 100,
 ) -> RunPage:
     """The queued runs, the next one first. Each one's `activity` says what it waits for."""
     order = backend.queue.in_order()

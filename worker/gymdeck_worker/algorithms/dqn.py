@@ -105,8 +105,9 @@ class DQN(ReplayAgent[DQNParams]):
         actions = self.task.actions
         chosen = actions.best(self._policy.outputs(self.watch(observations)), masks)
         epsilon = 1 if self.warming_up else self.clock.value(self.params.epsilon)
-        at_random = self.rng.random(self.copies) < epsilon
-        if at_random.any():
+        draws = self.rng.random(self.copies)
+        if min(draws.tolist()) < epsilon:
+            at_random = draws < epsilon
             chosen = np.where(at_random, actions.random(self.rng, masks, self.copies), chosen)
         return Moves(chosen)
 

@@ -75,7 +75,9 @@ class TD3(CriticAgent[TD3Params]):
         batches["noise"] = noise.clip(-params.target_noise_clip, params.target_noise_clip)
         settings = self.settings() | {"saturation_penalty": params.saturation_penalty}
         updates = [
-            self.update_critics if (self._updates + i + 1) % params.actor_delay else self.update_both
+            self.update_critics
+            if (self._updates + i + 1) % params.actor_delay
+            else self.update_both
             for i in range(len(noise))
         ]
         self._updates += len(updates)

@@ -75,12 +75,14 @@ class Arena:
         return Outcome(self._encode(observation), self._mask(False) if self._masked else None)
 
     def step(self, action: Array) -> Outcome:
-        if self.actions.kind == "continuous" and not math.isfinite(sum(action.tolist())):
+        actions = self.actions
+        if actions.kind == "continuous" and not math.isfinite(sum(action.tolist())):
             raise EnvironmentFault("The action is NaN: learning has diverged. Lower learning_rate.")
-        observation, shaped, terminated, truncated, self._info = self.env.step(
-            self.actions.decode(action)
+        observation, given, terminated, truncated, self._info = self.env.step(
+            actions.decode(action)
         )
-        reward = self._tap.reward if self._tap else float(shaped)
+        shaped = float(given)
+        reward = self._tap.reward if self._tap else shaped
         if not math.isfinite(reward):
             raise EnvironmentFault(f"The reward is {_word(reward)}.")
         self._total += reward
@@ -89,7 +91,7 @@ class Arena:
         return Outcome(
             self._encode(observation),
             self._mask(ended) if self._masked else None,
-            float(shaped),
+            shaped,
             terminated,
             truncated and not terminated,
             self.result() if ended else None,

@@ -1,5 +1,6 @@
 """Wrappers as data: each is a model of its settings that can apply itself."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, SupportsFloat
@@ -240,6 +241,29 @@ class RewardShaping(Wrapper):
         return _Shaped(env, self)
 
 
+class DistancePenalty(Wrapper):
+    """Charges the learner for the distance between two observed points, such as a hand and its
+    goal. Charts and scores keep the real rewards."""
+
+    id = "distance_penalty"
+    title = "Distance penalty"
+    training_only = True
+    first: list[Annotated[int, Field(ge=0)]] = Field([], min_length=1, validate_default=True)
+    """Where in the observation the first point's coordinates stand, counted from 0."""
+    second: list[Annotated[int, Field(ge=0)]] = Field([], min_length=1, validate_default=True)
+    """The same for the second point."""
+    weight: float = Field(1, ge=0)
+    """What each step costs for each unit of distance."""
+
+    def apply(self, env: Env) -> Env:
+        if len(self.first) != len(self.second):
+            raise ValueError("Both points need the same number of coordinates.")
+        space, least = env.observation_space, max(self.first + self.second) + 1
+        fits = isinstance(space, Box) and len(space.shape) == 1 and space.shape[0] >= least
+        _needs(fits, f"a vector of at least {least} numbers", space)
+        return _Penalized(env, self)
+
+
 class _Brightest(gymnasium.ObservationWrapper[Any, Any, Any]):
     def __init__(self, env: Env) -> None:
         super().__init__(env)
@@ -287,3 +311,15 @@ class _Shaped(gymnasium.Wrapper[Any, Any, Any, Any]):
         if terminated and settings.termination_reward is not None:
             reward = settings.termination_reward
         return observation, reward, terminated, truncated, info
+
+
+class _Penalized(gymnasium.Wrapper[Any, Any, Any, Any]):
+    def __init__(self, env: Env, settings: DistancePenalty) -> None:
+        super().__init__(env)
+        self._settings = settings
+
+    def step(self, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        settings = self._settings
+        distance = math.dist(observation[settings.first], observation[settings.second])
+        return observation, float(reward) - settings.weight * distance, terminated, truncated, info

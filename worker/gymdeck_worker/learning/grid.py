@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field
 
 from gymdeck import limits
@@ -35,6 +36,12 @@ class Grid:
             inside = inside and low <= value <= high
             cell = cell * count + (0 if index < 0 else index if index < count else count - 1)
         return cell, inside
+
+    def locate_all(self, observations: Array) -> Array:
+        """The nearest cell of each row."""
+        low, high = np.transpose(self.bounds)
+        indices = ((observations - low) / (high - low) * self.buckets).astype(int)
+        return np.asarray(np.ravel_multi_index(tuple(indices.T), self.buckets, mode="clip"))
 
     @classmethod
     def of(

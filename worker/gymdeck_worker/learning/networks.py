@@ -23,13 +23,14 @@ Activation = Literal["relu", "tanh", "selu"]
 Normalization = Literal["none", "layer", "batch"]
 Shape = tuple[int, ...]
 
+_ZERO = np.zeros((), np.float32)
 _TORCH: dict[Activation, Callable[[Tensor], Tensor]] = {
     "relu": torch.relu,
     "tanh": torch.tanh,
     "selu": torch.selu,
 }
 _NUMPY: dict[Activation, Callable[[Array], Array]] = {
-    "relu": lambda x: np.maximum(x, 0),
+    "relu": lambda x: np.maximum(x, _ZERO),
     "tanh": np.tanh,
     "selu": lambda x: 1.0507010 * (np.maximum(x, 0) + 1.6732632 * np.expm1(np.minimum(x, 0))),
 }
@@ -236,6 +237,7 @@ def with_moments(flat: Tensor, moments: list[Tensor]) -> Tensor:
 
 
 def _numpy_linear(x: Array, weight: Array, bias: Array) -> Array:
-    result: Array = x @ weight
+    # For plain matrices, `dot` takes half the time to call.
+    result: Array = x.dot(weight) if x.ndim == weight.ndim == 2 else x @ weight
     result += bias
     return result

@@ -177,8 +177,8 @@ class ActorCritic(GradientAgent[A]):
         """What the networks with these weights make of the batch's observations and actions."""
         encoder, actor, critic, log_spread = self.model.bind(weights)
         features = encoder(batch["observations"])
-        likelihood = self._likelihood(actor(features), log_spread(), batch)
-        return Judgement(*likelihood, critic(features).squeeze(1))
+        log_probabilities, entropy = self._likelihood(actor(features), log_spread(), batch)
+        return Judgement(log_probabilities, entropy, critic(features).squeeze(1))
 
     def _likelihood(
         self, outputs: Tensor, log_spread: Tensor, batch: Tensors
@@ -249,8 +249,8 @@ class ActorCritic(GradientAgent[A]):
         if self._critic_on_numpy:
             outputs = torch.from_numpy(self._policy.outputs(samples["observations"]))
             batch = {name: torch.from_numpy(each) for name, each in samples.items()}
-            log_probabilities = self._likelihood(outputs, self._log_spread, batch)[0].numpy()
-            return log_probabilities, self._critic_on_numpy(samples["observations"])[:, 0]
+            likelihood = self._likelihood(outputs, self._log_spread, batch)[0].numpy()
+            return likelihood, self._critic_on_numpy(samples["observations"])[:, 0]
         rows, pieces = 256 if self.task.observations.image else 4096, []
         for start in range(0, len(samples["actions"]), rows):
             batch = {

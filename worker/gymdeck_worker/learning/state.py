@@ -34,7 +34,8 @@ class Stateful:
             elif isinstance(value, np.random.Generator):
                 value.bit_generator.state = state[prefix + name]
             else:
-                setattr(self, name, state[prefix + name])
+                # What an earlier release did not save keeps its initial value.
+                setattr(self, name, state.get(prefix + name, value))
 
     def _saved_names(self) -> list[str]:
         return [name for base in type(self).__mro__ for name in vars(base).get("saved", ())]

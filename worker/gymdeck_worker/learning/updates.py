@@ -1,7 +1,7 @@
 """Runs a gradient update: eagerly, compiled ahead of time, or as a CUDA graph."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,20 +53,18 @@ class Learner(Stateful):
     ) -> dict[str, float]:
         """Applies `update`, or each of several in turn, once for each entry along the first axis
         of `batches`, and returns the last one's metrics."""
-        values, *columns = (
-            torch.from_numpy(np.ascontiguousarray(each)).to(self.engine.device).unbind()
-            for each in (np.array(list(settings.values()), np.float32), *batches.values())
-        )
-        updates = update if isinstance(update, Sequence) else [update] * len(columns[0])
-        # The moments of a dead unit decay into subnormal numbers, on which processors crawl.
-        torch.set_flush_denormal(True)
-        try:
-            for each, *batch in zip(updates, *columns, strict=True):
-                if not (step := self._steps.get(each)):
-                    step = self._steps[each] = _Step(each, self, list(batches), list(settings))
+        count = len(next(iter(batches.values())))
+        updates = update if isinstance(update, Sequence) else [update] * count
+        for each in set(updates) - self._steps.keys():
+            self._steps[each] = _Step(each, self, list(batches), list(settings))
+        steps = [self._steps[each] for each in updates]
+        with torch.inference_mode(all(step.compiled for step in steps)), _subnormals_as_zero():
+            values, *columns = (
+                torch.from_numpy(np.ascontiguousarray(each)).to(self.engine.device).unbind()
+                for each in (np.array(list(settings.values()), np.float32), *batches.values())
+            )
+            for step, *batch in zip(steps, *columns, strict=True):
                 metrics = step.run([*batch, *values])
-        finally:
-            torch.set_flush_denormal(False)
         return dict(zip(step.metrics, metrics.tolist(), strict=True))
 
     def state(self, prefix: str = "") -> dict[str, Any]:
@@ -87,6 +85,7 @@ class _Step:
         self._names = (list(learner.tensors), batch, settings)
         self._state = list(learner.tensors.values())
         self.metrics: list[str] = []
+        self.compiled = False
         self.run: Callable[[list[Tensor]], Tensor] = self._first
 
     def _apply(self, *tensors: Tensor) -> Tensor:
@@ -109,6 +108,7 @@ class _Step:
                 with self._engine.waiting("Compiling the update"):
                     compiled = compiler.compiled(self._apply, _copies([*self._state, *inputs]))
                 self.run = lambda inputs: compiled([*self._state, *inputs])[0]
+                self.compiled = True
             except Exception as error:
                 cause = str(error).strip().partition("\n")[0]
                 self._engine.note(f"Training without compiling, as the compiler failed: {cause}")
@@ -131,6 +131,16 @@ class _Step:
             return report
 
         return replay
+
+
+@contextmanager
+def _subnormals_as_zero() -> Iterator[None]:
+    """The moments of a dead unit decay into subnormal numbers, on which processors crawl."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def _copies(tensors: Sequence[Tensor]) -> list[Tensor]:

@@ -1,7 +1,7 @@
 """From an algorithm's action to the one that the environment takes."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from gymnasium import Space
@@ -90,7 +90,7 @@ class Actions:
         if masks is not None:
             preferences = np.where(masks, np.nan_to_num(preferences), -np.inf)
         if self.kind == "discrete":
-            return np.asarray(preferences.argmax(1))
+            return cast(Array, preferences.argmax(1))
         groups = np.split(preferences, np.cumsum(self.counts[:-1]), axis=1)
         return np.stack([group.argmax(1) for group in groups], axis=1)
 

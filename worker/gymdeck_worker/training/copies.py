@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from gymdeck_worker.arrays import Array
 from gymdeck_worker.environments.arena import Outcome, Result
 from gymdeck_worker.environments.groups import Group
 from gymdeck_worker.learning.state import Stateful

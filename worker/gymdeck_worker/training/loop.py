@@ -2,11 +2,11 @@
 
 import platform
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from statistics import fmean
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import gymnasium
 import numpy as np
@@ -17,7 +17,7 @@ from gymdeck.messages.jobs import WEIGHTS_FILE, Branch, Ended, Policy, SnapshotT
 from gymdeck.messages.runs import EVALUATION, Snapshot
 from gymdeck_worker import sources
 from gymdeck_worker.algorithms import ALGORITHMS
-from gymdeck_worker.arrays import from_file, to_file
+from gymdeck_worker.arrays import from_file
 from gymdeck_worker.environments.arena import Arena
 from gymdeck_worker.environments.foreign import seed_global_generators
 from gymdeck_worker.environments.groups import LocalGroup, SubprocessGroup
@@ -151,7 +151,7 @@ class Training(Stateful):
             score, final_score = self.judge.scores(self._snapshot())
             return Ended(outcome="finished", score=score, final_score=final_score)
         except _Halt:
-            self._keep(self._snapshot())
+            self._keep()
             self._save()
             return Ended(outcome="stopped" if self._outlet.directive.stop else "interrupted")
 
@@ -159,7 +159,7 @@ class Training(Stateful):
         self._recorder.stopwatch.set(0)
         self.under_way = True
         self.copies.start()
-        self._keep(self._snapshot())
+        self._keep()
 
     def _adopt(self, branch: Branch) -> None:
         self.clock.step, self.clock.episode = branch.now.step, branch.now.episode
@@ -266,10 +266,10 @@ class Training(Stateful):
                 each.info.get("is_success", 0) for each in trial.results
             )
         recorder.values(values)
-        self._keep(snapshot, trial.mean, best)
+        self._keep(trial.mean, best)
         self._evaluated_at, self._evaluation_due = self._position(), False
 
-    def _snapshot(self) -> bytes:
+    def _snapshot(self, knowledge: Mapping[str, Any] = {}) -> bytes:
         task, recipe = self.agent.task, Recipe.for_evaluation(self.spec)
         return TrainedPolicy(
             self.agent.policy(),
@@ -278,14 +278,12 @@ class Training(Stateful):
             task.masked,
             recipe,
             self.clock.step,
-        ).to_bytes()
+        ).to_bytes(knowledge)
 
-    def _keep(self, data: bytes, mean: float | None = None, best: bool = False) -> None:
+    def _keep(self, mean: float | None = None, best: bool = False) -> None:
         # A fork from here needs all earlier episodes, and a new critic would spoil a good actor.
         self._recorder.flush()
-        if knowledge := self.agent.knowledge():
-            beside = {KNOWLEDGE + name: each for name, each in knowledge.items()}
-            data = to_file(from_file(data) | beside)
+        data = self._snapshot(self.agent.knowledge())
         snapshot = Snapshot(id=self._snapshots, mean=mean, **self._recorder.now().model_dump())
         self._outlet.send(SnapshotTaken(snapshot=snapshot, best=best), data)
         self._snapshots += 1

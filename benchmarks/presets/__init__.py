@@ -1,0 +1,1 @@
+"""Trains the presets, and holds each to its target."""
