@@ -62,7 +62,7 @@ class Inputs:
         self.joined, self.spaced = ",".join(self.group), " ".join(self.group)
         simulated.store_runs(self.server, 1, size.listed, 0)
         # A step a second costs no processor time, and leaves the other runs queued.
-        self.slow = self.request | {"max_steps_per_second": 1}
+        self.slow: dict[str, Any] = self.request | {"max_steps_per_second": 1}
         self.design: dict[str, Any] = {
             "variants": [self.slow | {"steps": size.steps + n} for n in range(size.variants)],
             "seeds": size.seeds,

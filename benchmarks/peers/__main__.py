@@ -2,7 +2,7 @@
 
     python -m benchmarks.peers [--core N] [equal] [solve] [rltools] [taxi]
 
-It needs the `bench` extra and a C++ compiler, and takes about half an hour.
+It needs the `bench` extra and a C++ compiler, and takes about an hour.
 """
 
 import argparse

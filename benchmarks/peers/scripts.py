@@ -20,7 +20,8 @@ def rltools(cadence: int) -> Timing:
     """SAC on Pendulum with its defaults, but without its own evaluations."""
 
     def make() -> Any:
-        env = gymnasium.wrappers.RescaleAction(gymnasium.make("Pendulum-v1"), -1, 1)
+        bound = np.float32(1)
+        env = gymnasium.wrappers.RescaleAction(gymnasium.make("Pendulum-v1"), -bound, bound)
         env.reset(seed=0)
         return env
 

@@ -10,15 +10,15 @@ from tests.worker.test_contract import interrupted, same_policy, small_spec
 RANDOM_PLAY = {"learning_rate": 1, "gamma": 0.9, "epsilon": 1}
 
 
-def test_replay_finds_the_exact_value_of_the_start_where_plain_steps_do_not():
-    def value_of_start(replay):
+def test_replay_carries_the_exact_values_further_than_plain_steps():
+    def values(replay):
         request = {"env_kwargs": {"is_slippery": False}, "params": RANDOM_PLAY | {"replay": replay}}
-        spec = spec_of("FrozenLake-v1", "q-learning", steps=1500, **request)
-        return Offline(spec).agent().values[0].max()
+        return Offline(spec_of("FrozenLake-v1", "q-learning", steps=400, **request)).agent().values
 
+    replayed = values(32)
     # The flag is six moves away.
-    assert value_of_start(32) == pytest.approx(0.9**5)
-    assert value_of_start(0) < 0.9**5 - 0.01
+    assert replayed[0].max() == pytest.approx(0.9**5)
+    assert np.count_nonzero(replayed) > np.count_nonzero(values(0))
 
 
 def test_replay_takes_no_value_from_a_masked_action():

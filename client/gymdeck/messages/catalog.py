@@ -58,7 +58,7 @@ class Measured(Input):
     score: float
     """On fresh episodes."""
     seconds: float = Field(ge=0)
-    """From the launch to the end of the run."""
+    """The run's own time, with its evaluations, and without any wait for the compiler."""
     steps: float = Field(ge=0)
     seeds: int = Field(ge=1)
     solved: int | None = Field(default=None, ge=0)

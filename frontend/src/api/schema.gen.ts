@@ -2078,7 +2078,7 @@ export interface components {
             score: number;
             /**
              * Seconds
-             * @description From the launch to the end of the run.
+             * @description The run's own time, with its evaluations, and without any wait for the compiler.
              */
             seconds: number;
             /** Steps */

@@ -21,7 +21,7 @@ def shows_its_own_frames(env: gymnasium.Env[Any, Any]) -> bool:
     return is_car and env.observation_space is bare.observation_space
 
 
-class RepeatUnseen(RepeatAction):  # type: ignore[type-arg]
+class RepeatUnseen(RepeatAction):
     """Gives the same bytes as `RepeatAction`, but draws only the frame that is seen."""
 
     def __init__(self, env: gymnasium.Env[Any, Any], frames: int) -> None:

@@ -195,7 +195,7 @@ class ActorCritic(GradientAgent[A]):
             logs, places = outputs.log_softmax(1), actions[:, None]
         else:
             counts = self.task.actions.counts
-            logs = torch.cat([group.log_softmax(1) for group in outputs.split(counts, 1)], 1)
+            logs = torch.cat([group.log_softmax(1) for group in torch.split(outputs, counts, 1)], 1)
             places = torch.stack([actions[:, i] + sum(counts[:i]) for i in range(len(counts))], 1)
         entropy = (logs.exp() * logs).sum() * (-1 / len(logs))
         return logs.gather(1, places).sum(1), entropy
