@@ -89,6 +89,25 @@ def untuned(client: Client, env: str, algorithm: str, least: float, **request: A
     return f"{least:g}", measured, median(scores) >= least
 
 
+def car_by_ppo(client: Client) -> Row:
+    """No preset, as its greedy policy swings too much to stop at a goal."""
+    car = client.plan(preset="carracing-ddpg").spec
+    params = {
+        "rollout_steps": 64,
+        "epochs": 5,
+        "learning_rate": 7e-4,
+        "gamma": 0.95,
+        "gae_lambda": 0.9,
+        "initial_spread": 0.5,
+    }
+    request: dict[str, Any] = {"wrappers": car.wrappers, "params": params, "steps": 24_576}
+    request["evaluation"] = {"every": 6144, "episodes": 3}
+    (run,) = train(client, [0], env=car.env, algorithm="ppo", **request)
+    score, random = run.score or 0, client.check(car.env).random_score or 0
+    measured = f"**{score:.0f}** after {run.steps:,} steps; random play scores {random:.0f}"
+    return "200 above random", measured, score >= random + 200
+
+
 def rows(client: Client) -> dict[str, Callable[[Client], Row]]:
     checks = {"tuned": tuned, "best": best}
     found: dict[str, Callable[[Client], Row]] = {
@@ -97,6 +116,7 @@ def rows(client: Client) -> dict[str, Callable[[Client], Row]]:
         if each.kind in checks
     }
     found["cartpole-es, by the classic rule"] = sooner_than_classic
+    found["CarRacing, by ppo"] = car_by_ppo
     found["orbitreacher-ddpg, by episode"] = partial(
         solved_by_episode, preset="orbitreacher-ddpg", episodes=180
     )
