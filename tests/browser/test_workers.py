@@ -44,6 +44,10 @@ def test_the_queue_is_reordered_by_mouse_keyboard_and_command(page, backend):
         expect_order("CABD")
         queue.get_by_role("button", name="Move to the front: D").click()
         expect_order("DCAB")
+        # Clicks that all arrive before the list is drawn again.
+        for name, order in (("Move down: D", "CADB"), ("Move up: D", "DCAB")):
+            queue.get_by_role("button", name=name).evaluate("it => { it.click(); it.click() }")
+            expect_order(order)
 
         place = ["--server", url, "--token", TOKEN]
         assert CliRunner().invoke(main, ["move", ids["B"], "2", *place]).exit_code == 0

@@ -27,31 +27,36 @@ export function useQueue(limit: number) {
   });
 }
 
-interface Move {
-  id: string;
-  position: number;
-}
+/** A run's new position in the queue, given its present one. The first is 1. */
+export type Destination = (position: number) => number;
 
-function moved(page: RunPage | undefined, { id, position }: Move) {
-  if (!page) return page;
-  const runs = page.runs.filter((run) => run.id !== id);
-  runs.splice(position - 1, 0, ...page.runs.filter((run) => run.id === id));
-  return { ...page, runs };
-}
-
-/** The list changes at once, and the moves reach the server one after another. */
-export const useMoveInQueue = () =>
-  useMutation({
+/**
+ * The list changes at once, and the moves reach the server one after another. A move starts from
+ * the cached order and not from the drawn one, which lags behind a quick series of key presses.
+ */
+export function useMoveInQueue(limit: number) {
+  const { mutate } = useMutation({
     mutationKey: QUEUE,
     scope: { id: "queue" },
-    mutationFn: ({ id, position }: Move) =>
+    mutationFn: ({ id, position }: { id: string; position: number }) =>
       answer(api.PATCH("/api/queue/{id}", { params: ofRun(id), body: { position } })),
-    onMutate(move) {
-      void queryClient.cancelQueries({ queryKey: QUEUE });
-      queryClient.setQueriesData<RunPage>({ queryKey: QUEUE }, (page) => moved(page, move));
-    },
     onSettled() {
       const isLast = queryClient.isMutating({ mutationKey: QUEUE }) === 1;
       if (isLast) void queryClient.invalidateQueries({ queryKey: QUEUE });
     },
   });
+  return (id: string, destination: Destination) => {
+    const page = queryClient.getQueryData<RunPage>([...QUEUE, limit]);
+    const run = page?.runs.find((run) => run.id === id);
+    if (!page || !run) return undefined;
+    const present = page.runs.indexOf(run) + 1;
+    const position = Math.min(Math.max(destination(present), 1), page.runs.length);
+    if (position === present) return undefined;
+    const runs = page.runs.filter((other) => other !== run);
+    runs.splice(position - 1, 0, run);
+    void queryClient.cancelQueries({ queryKey: QUEUE });
+    queryClient.setQueryData([...QUEUE, limit], { ...page, runs });
+    mutate({ id, position });
+    return position;
+  };
+}

@@ -2,7 +2,7 @@ import { Button, Skeleton, Text, Title, VisuallyHidden } from "@mantine/core";
 import { IconListCheck } from "@tabler/icons-react";
 import { useState } from "react";
 import type { Run } from "../api/types";
-import { useMoveInQueue, useQueue } from "../api/workers";
+import { type Destination, useMoveInQueue, useQueue } from "../api/workers";
 import { Blank, LoadFailure } from "../ui/Blank";
 import { counted } from "../ui/format";
 import { Panel } from "../ui/Panel";
@@ -12,16 +12,16 @@ import classes from "./workers.module.css";
 const PAGE = 50;
 const MOST = 1000;
 
-function List({ runs, total }: { runs: Run[]; total: number }) {
-  const { mutate } = useMoveInQueue();
+function List({ runs, total, limit }: { runs: Run[]; total: number; limit: number }) {
+  const moveInQueue = useMoveInQueue(limit);
   const [dragged, setDragged] = useState<Run>();
   const [target, setTarget] = useState<number>();
   const [news, setNews] = useState("");
   const origin = runs.findIndex((run) => run.id === dragged?.id);
 
-  function move(run: Run, position: number) {
-    mutate({ id: run.id, position });
-    setNews(`${run.name} is now number ${position} of ${total}.`);
+  function move(run: Run, destination: Destination) {
+    const position = moveInQueue(run.id, destination);
+    if (position) setNews(`${run.name} is now number ${position} of ${total}.`);
   }
 
   function landing(index: number) {
@@ -38,7 +38,7 @@ function List({ runs, total }: { runs: Run[]; total: number }) {
             run={run}
             position={index + 1}
             last={runs.length}
-            onMove={(position) => move(run, position)}
+            onMove={(destination) => move(run, destination)}
             data-dragged={index === origin || undefined}
             data-landing={landing(index)}
             onDragStart={(event) => {
@@ -53,7 +53,7 @@ function List({ runs, total }: { runs: Run[]; total: number }) {
             }}
             onDrop={(event) => {
               event.preventDefault();
-              if (dragged && index !== origin) move(dragged, index + 1);
+              if (dragged) move(dragged, () => index + 1);
             }}
             onDragEnd={() => setDragged(undefined)}
           />
@@ -88,7 +88,7 @@ export function Queue() {
           text="When all slots are taken, further runs line up here."
         />
       )}
-      {page && <List {...page} />}
+      {page && <List {...page} limit={limit} />}
       {page && page.total > limit && limit < MOST && (
         <Button variant="subtle" fullWidth radius={0} onClick={() => setLimit(limit + PAGE)}>
           Show more

@@ -8,21 +8,22 @@ import {
 import { Link } from "react-router";
 import { useWatchOnly } from "../api/session";
 import type { Run } from "../api/types";
+import type { Destination } from "../api/workers";
 import classes from "./workers.module.css";
 
 interface Props extends ElementProps<"li"> {
   run: Run;
   position: number;
   last: number;
-  onMove: (position: number) => void;
+  onMove: (destination: Destination) => void;
 }
 
 export function QueuedRun({ run, position, last, onMove, ...dragging }: Props) {
   const movable = !useWatchOnly() && last > 1;
   const moves = [
-    { label: "Move to the front", icon: IconArrowBarToUp, to: 1 },
-    { label: "Move up", icon: IconArrowUp, to: Math.max(position - 1, 1) },
-    { label: "Move down", icon: IconArrowDown, to: Math.min(position + 1, last) },
+    { label: "Move to the front", icon: IconArrowBarToUp, to: () => 1, end: 1 },
+    { label: "Move up", icon: IconArrowUp, to: (from: number) => from - 1, end: 1 },
+    { label: "Move down", icon: IconArrowDown, to: (from: number) => from + 1, end: last },
   ];
   return (
     <li className={classes.queued} draggable={movable} {...dragging}>
@@ -37,7 +38,7 @@ export function QueuedRun({ run, position, last, onMove, ...dragging }: Props) {
         </span>
       </div>
       {movable &&
-        moves.map(({ label, icon: Symbol, to }) => (
+        moves.map(({ label, icon: Symbol, to, end }) => (
           // Never `disabled`, which would drop the focus of a run that has reached an end.
           <ActionIcon
             key={label}
@@ -46,9 +47,9 @@ export function QueuedRun({ run, position, last, onMove, ...dragging }: Props) {
             size={30}
             title={label}
             aria-label={`${label}: ${run.name}`}
-            aria-disabled={to === position}
+            aria-disabled={position === end}
             className={classes.move}
-            onClick={() => to !== position && onMove(to)}
+            onClick={() => onMove(to)}
           >
             <Symbol size={16} />
           </ActionIcon>
