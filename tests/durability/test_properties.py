@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from gymdeck.messages.runs import Moment
-from gymdeck_worker.arrays import from_file
+from gymdeck_worker.arrays import from_file, in_pieces
 from gymdeck_worker.learning.replay import ReplayMemory
 from gymdeck_worker.learning.task import Task, Transitions
 from gymdeck_worker.spaces.actions import Actions
@@ -24,7 +24,7 @@ quick = settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(arrays.arrays(DTYPES, SHAPES), max_size=5), st.text())
 def test_a_state_that_is_written_in_pieces_reads_back(values, text):
     contents = {str(index): each.T for index, each in enumerate(values)}
-    read = from_file(b"".join(checkpoints.in_pieces(contents | {"text": text})))
+    read = from_file(b"".join(in_pieces(contents | {"text": text}, 16)))
     assert read.pop("text") == text and read.keys() == contents.keys()
     for name, array in contents.items():
         np.testing.assert_array_equal(read[name], array, strict=True)

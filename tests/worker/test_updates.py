@@ -1,8 +1,8 @@
-"""One update gives the same numbers eagerly, compiled, and as a CUDA graph."""
+"""One update gives the same numbers eagerly, from a tape, compiled, and as a CUDA graph."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -12,6 +12,7 @@ from gymdeck.messages.base import Refused
 from gymdeck_worker.jobs.resolve import resolve
 from gymdeck_worker.learning import compiler
 from gymdeck_worker.learning.adam import descend, tracked, trainable
+from gymdeck_worker.learning.tape import Tape
 from gymdeck_worker.learning.updates import Engine, Learner
 from tests.worker.offline import Offline, spec_of
 from tests.worker.test_contract import PARAMS, interrupted, same_policy, small_spec
@@ -115,7 +116,21 @@ def test_adam_is_torchs_adam():
     torch.testing.assert_close(learner["weights"], weights.detach(), rtol=1e-4, atol=1e-5)
 
 
-def keys_of(algorithm, monkeypatch, **changed):
+@pytest.mark.parametrize("algorithm", WITH_GRADIENTS)
+def test_a_tape_gives_the_eager_numbers_for_every_parameter(algorithm):
+    # Batch normalisation leaves a bias without any gradient but its rounding.
+    base = {"actor_normalization": "none"} if algorithm == "ddpg" else {}
+    wide = {"hidden": [192, 192], "learning_rate": 1e-3}
+    free = {name: value for each in changes_of(algorithm, False) for name, value in each.items()}
+    for change in [{}, wide, free, *changes_of(algorithm, shaping=True)]:
+        with patch.object(Tape, "player", autospec=True, side_effect=Tape.player) as player:
+            taped = after_a_few_updates(algorithm, {}, **base | change)
+        assert player.called
+        with patch.object(Tape, "playable", False):
+            assert_close(after_a_few_updates(algorithm, {}, **base | change), taped)
+
+
+def keys_of(algorithm, **changed):
     """The cache's keys for a run, which then finds that the compiler fails."""
     keys = []
 
@@ -124,8 +139,7 @@ def keys_of(algorithm, monkeypatch, **changed):
         raise RuntimeError("not compiled")
 
     spec = small_spec(algorithm, steps=64, params=PARAMS[algorithm] | changed)
-    with monkeypatch.context() as patch:
-        patch.setattr(compiler, "compiled", note_key)
+    with patch.object(compiler, "compiled", note_key):
         run = Offline(spec.model_copy(update={"compile": "always"})).run()
     assert run.ended.outcome == "finished"
     assert run.log[0].text == "Training without compiling, as the compiler failed: not compiled"
@@ -138,17 +152,17 @@ def test_one_compiled_update_follows_every_parameter_that_does_not_shape_it(algo
     # DQN's products are large enough to go to NumPy.
     wide = {"hidden": [192, 192], "learning_rate": 1e-3} if algorithm == "dqn" else {}
     for change in [{}, *changes_of(algorithm, shaping=False)]:
-        eager = after_a_few_updates(algorithm, {}, **wide | change)
-        assert_close(eager, after_a_few_updates(algorithm, {"compile": "always"}, **wide | change))
+        taped = after_a_few_updates(algorithm, {}, **wide | change)
+        assert_close(taped, after_a_few_updates(algorithm, {"compile": "always"}, **wide | change))
     assert len(list(cache.glob("*.pt2"))) == (2 if algorithm == "td3" else 1)
 
 
 @pytest.mark.parametrize("algorithm", WITH_GRADIENTS[:-1])
-def test_every_parameter_that_shapes_the_code_is_part_of_the_key(algorithm, monkeypatch):
-    plain = keys_of(algorithm, monkeypatch)
-    assert keys_of(algorithm, monkeypatch) == plain
+def test_every_parameter_that_shapes_the_code_is_part_of_the_key(algorithm):
+    plain = keys_of(algorithm)
+    assert keys_of(algorithm) == plain
     for change in changes_of(algorithm, shaping=True):
-        assert keys_of(algorithm, monkeypatch, **change) != plain, change
+        assert keys_of(algorithm, **change) != plain, change
 
 
 def test_the_key_tells_apart_constants_wiring_shapes_and_threads(monkeypatch):
@@ -188,7 +202,7 @@ def test_two_jobs_that_need_the_same_update_compile_it_once(monkeypatch):
 
 def test_without_a_compiler_auto_says_so_and_always_is_refused(monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
-    plan = resolve({"env": "Pendulum-v1", "algorithm": "sac", "device": "cpu"})
+    plan = resolve({"env": "Pendulum-v1", "algorithm": "sac", "device": "cpu", "steps": 10**6})
     assert plan.spec.compile == "never"
     assert "no C++ compiler" in plan.notes[0]
     with pytest.raises(Refused, match="compile: This worker has no C"):

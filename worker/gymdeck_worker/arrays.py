@@ -1,7 +1,7 @@
 """Names for NumPy data, and the file format that snapshots and checkpoints share."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,25 @@ def to_file(contents: Mapping[str, Any]) -> bytes:
     return safetensors.numpy.save(
         arrays, {"gymdeck": json.dumps({"format": FORMAT, "contents": rest})}
     )
+
+
+def in_pieces(contents: Mapping[str, Any], most_bytes: int) -> Iterator[bytes | memoryview]:
+    """What `to_file` gives, without its copies of all the arrays at once."""
+    arrays = {name: each for name, each in contents.items() if isinstance(each, np.ndarray)}
+    header = json.loads(to_file({name: contents[name] for name in contents.keys() - arrays})[8:])
+    # The widest first, which keeps each aligned.
+    ordered, end = sorted(arrays.items(), key=lambda item: -item[1].itemsize), 0
+    for name, array in ordered:
+        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        span = [end, end := end + array.nbytes]
+        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": span}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    yield len(text).to_bytes(8, "little") + text
+    for _, array in ordered:
+        data = np.ravel(array).view(np.uint8).data
+        for start in range(0, len(data), most_bytes):
+            yield data[start : start + most_bytes]
 
 
 def from_file(data: bytes) -> dict[str, Any]:

@@ -12,8 +12,7 @@ from gymdeck_worker.spaces import structure
 from gymdeck_worker.spaces.actions import Actions
 from gymdeck_worker.spaces.observations import Observations
 
-KNOWLEDGE = "agent."
-"""Begins the names of what a stored snapshot holds beside its policy."""
+_KNOWLEDGE = "agent."
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class TrainedPolicy:
                 "action_space": structure.to_json(self.actions.space),
                 "masked": self.masked,
                 **{f"policy.{name}": value for name, value in self.policy.contents().items()},
-                **{KNOWLEDGE + name: value for name, value in knowledge.items()},
+                **{_KNOWLEDGE + name: value for name, value in knowledge.items()},
             }
         )
 
@@ -70,16 +69,24 @@ class TrainedPolicy:
                 "Import the file that defines it first."
             )
         actions = Actions(structure.from_json(contents["action_space"]))
-        own = {
-            name.removeprefix("policy."): value
-            for name, value in contents.items()
-            if name.startswith("policy.")
-        }
         return cls(
-            Policy.kinds[contents["kind"]].from_contents(own, actions),
+            Policy.kinds[contents["kind"]].from_contents(_under("policy.", contents), actions),
             Observations(structure.from_json(contents["observation_space"]), contents["view"]),
             actions,
             contents["masked"],
             Recipe(**contents["recipe"]),
             contents["step"],
         )
+
+
+def knowledge_in(snapshot: bytes) -> dict[str, Any]:
+    """What its agent knew beside the policy, such as a critic."""
+    return _under(_KNOWLEDGE, from_file(snapshot))
+
+
+def _under(prefix: str, contents: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name.removeprefix(prefix): value
+        for name, value in contents.items()
+        if name.startswith(prefix)
+    }

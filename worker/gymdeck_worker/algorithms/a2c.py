@@ -6,6 +6,7 @@ from torch import Tensor
 from gymdeck_worker.arrays import Arrays
 from gymdeck_worker.learning.adam import Tensors
 from gymdeck_worker.learning.on_policy import ActorCritic, RolloutParams
+from gymdeck_worker.learning.updates import pure
 
 
 class A2CParams(RolloutParams):
@@ -22,13 +23,14 @@ class A2C(ActorCritic[A2CParams]):
     Params = A2CParams
     default_steps = 500_000
 
-    def compiling_saves(self, steps: int) -> float:
-        return steps / self.params.rollout_steps / self.copies * 4e-4
+    def updates_in(self, steps: int) -> float:
+        return steps / self.params.rollout_steps / self.copies
 
     def improve(self, samples: Arrays) -> dict[str, float]:
         batches = {name: each[None] for name, each in samples.items()}
         return self.learner.run(self.update, batches, self.settings())
 
+    @pure
     def update(self, state: Tensors, batch: Tensors, settings: Tensors) -> tuple[Tensors, Tensors]:
         def policy_gradient_loss(log_probabilities: Tensor) -> tuple[Tensor, Tensors]:
             return -(log_probabilities * batch["advantages"]).mean(), {}

@@ -16,7 +16,7 @@ from gymdeck_worker.learning.off_policy import ReplayAgent, ReplayParams
 from gymdeck_worker.learning.policies import NetworkPolicy, Policy
 from gymdeck_worker.learning.schedules import Schedule, ScheduledShare
 from gymdeck_worker.learning.task import Metrics, Moves, Opinion, Task, Transitions
-from gymdeck_worker.learning.updates import Learner
+from gymdeck_worker.learning.updates import Learner, pure
 
 
 class DQNParams(ReplayParams):
@@ -57,7 +57,6 @@ class DQN(ReplayAgent[DQNParams]):
     title = "DQN"
     Params = DQNParams
     action_kinds = ("discrete",)
-    seconds_saved_per_update = 2.5e-4
     saved = ["learner"]
     metrics = {
         "loss": "The error of the action values against their targets.",
@@ -132,6 +131,7 @@ class DQN(ReplayAgent[DQNParams]):
         metrics = self.learner.run(self.update, batches, settings)
         return metrics | {"epsilon": self.clock.value(self.params.epsilon)}
 
+    @pure
     def update(self, state: Tensors, batch: Tensors, settings: Tensors) -> tuple[Tensors, Tensors]:
         def values(weights: Tensor, observations: Tensor) -> Any:
             encoder, head = self.q_network.bind(weights)

@@ -1,5 +1,6 @@
 """Proximal policy optimisation (Schulman et al., 2017)."""
 
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from gymdeck_worker.learning.adam import Tensors
 from gymdeck_worker.learning.on_policy import ActorCritic, RolloutParams
 from gymdeck_worker.learning.schedules import Scheduled, ScheduledShare
 from gymdeck_worker.learning.task import Task
-from gymdeck_worker.learning.updates import batches_at_once
+from gymdeck_worker.learning.updates import batches_at_once, pure
 
 
 class PPOParams(RolloutParams):
@@ -43,18 +44,19 @@ class PPO(ActorCritic[PPOParams]):
     def defaults(cls, task: Task) -> dict[str, Any]:
         return super().defaults(task) | ({"epochs": 4} if task.observations.image else {})
 
-    def compiling_saves(self, steps: int) -> float:
-        return steps * self.params.epochs / self.params.batch_size * 4e-4
+    def updates_in(self, steps: int) -> float:
+        return steps * self.params.epochs / self.params.batch_size
 
     def improve(self, samples: Arrays) -> dict[str, float]:
         rows = len(samples["actions"])
         size = min(self.params.batch_size, rows)
         settings = self.settings() | {"clip": self.clock.value(self.params.clip)}
-        passes = self.rng.permuted(np.tile(np.arange(rows), (self.params.epochs, 1)), axis=1)
-        minibatches = passes[:, : rows - rows % size].reshape(-1, size)
+        passes = (self.rng.permutation(rows) for _ in range(self.params.epochs))
+        minibatches = chain.from_iterable(
+            order[: rows - rows % size].reshape(-1, size) for order in passes
+        )
         at_once = batches_at_once(size * samples["observations"][0].nbytes)
-        for start in range(0, len(minibatches), at_once):
-            picks = minibatches[start : start + at_once]
+        while len(picks := np.array(list(islice(minibatches, at_once)))):
             batches = {name: each.take(picks, 0) for name, each in samples.items()}
             if size > 1:
                 centred = batches["advantages"] - batches["advantages"].mean(1, keepdims=True)
@@ -62,6 +64,7 @@ class PPO(ActorCritic[PPOParams]):
             metrics = self.learner.run(self.update, batches, settings)
         return metrics
 
+    @pure
     def update(self, state: Tensors, batch: Tensors, settings: Tensors) -> tuple[Tensors, Tensors]:
         def clipped_loss(log_probabilities: Tensor) -> tuple[Tensor, Tensors]:
             log_ratio = log_probabilities - batch["log_probabilities"]

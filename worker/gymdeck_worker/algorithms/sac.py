@@ -11,6 +11,7 @@ from gymdeck_worker.arrays import Array, Arrays
 from gymdeck_worker.learning.adam import Tensors, descend, tracked, trainable
 from gymdeck_worker.learning.critics import CriticAgent, CriticParams
 from gymdeck_worker.learning.task import Moves, Task
+from gymdeck_worker.learning.updates import pure
 
 LOG_SPREAD = (-10, 2)
 
@@ -29,7 +30,6 @@ class SAC(CriticAgent[SACParams]):
     id = "sac"
     title = "SAC"
     Params = SACParams
-    seconds_saved_per_update = 9e-4
     learned = [*CriticAgent.learned, "learner.log_temperature"]
     metrics = CriticAgent.metrics | {
         "entropy": "How random the policy is. It should settle at the target.",
@@ -59,6 +59,7 @@ class SAC(CriticAgent[SACParams]):
             self.update, batches, self.settings() | {"target_entropy": target_entropy}
         )
 
+    @pure
     def update(self, state: Tensors, batch: Tensors, settings: Tensors) -> tuple[Tensors, Tensors]:
         rate, temperature = settings["learning_rate"], state["log_temperature"].exp()
 

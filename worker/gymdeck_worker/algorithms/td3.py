@@ -13,6 +13,7 @@ from gymdeck_worker.learning.critics import CriticAgent, CriticParams
 from gymdeck_worker.learning.networks import Normalization, with_moments
 from gymdeck_worker.learning.schedules import Scheduled
 from gymdeck_worker.learning.task import Moves, Task, Transitions
+from gymdeck_worker.learning.updates import pure
 
 
 class TD3Params(CriticParams):
@@ -39,7 +40,6 @@ class TD3(CriticAgent[TD3Params]):
     id = "td3"
     title = "TD3"
     Params = TD3Params
-    seconds_saved_per_update = 5e-4
     saved = ["_drift", "_updates"]
 
     def __init__(self, task: Task, params: TD3Params, rng: np.random.Generator) -> None:
@@ -83,11 +83,13 @@ class TD3(CriticAgent[TD3Params]):
         self._updates += len(updates)
         return self.learner.run(updates, batches, settings)
 
+    @pure
     def update_critics(
         self, state: Tensors, batch: Tensors, settings: Tensors
     ) -> tuple[Tensors, Tensors]:
         return self.fit_critics(state, batch, settings, self._next_values(state, batch))[:2]
 
+    @pure
     def update_both(
         self, state: Tensors, batch: Tensors, settings: Tensors
     ) -> tuple[Tensors, Tensors]:

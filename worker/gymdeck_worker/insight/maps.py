@@ -1,6 +1,7 @@
 """What a policy does and expects, over a grid world or a plane through its observations."""
 
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from gymdeck_worker.insight import names
 from gymdeck_worker.insight.grid_worlds import Layout, layout_of
 from gymdeck_worker.insight.mind import Mind, finite
 from gymdeck_worker.insight.rehearsal import Rehearsal, random_observations
+from gymdeck_worker.learning.grid import span
 
 _CELLS_ACROSS = 40
 _TRAIL_STEPS = 500
@@ -28,11 +30,7 @@ def draw(task: DrawMap, mind: Mind) -> PolicyMap:
         raise Refused.because("env", "Pixels have no map. Inspect an episode instead.")
     with closing(Arena(Recipe.for_evaluation(spec), "coordinates", spec.action_mask)) as arena:
         rehearsal = Rehearsal(spec, mind.trained, arena, Stress())
-        rehearsal.reset(0)
-        visited = [rehearsal.seen]
-        while not rehearsal.ended and len(visited) <= _TRAIL_STEPS:
-            rehearsal.step(rehearsal.choice())
-            visited.append(rehearsal.seen)
+        visited = [rehearsal.seen for _ in islice(rehearsal.play(0), _TRAIL_STEPS + 1)]
         path, layout = np.array(visited), None
         if isinstance(arena.observations.space, Discrete):
             layout = layout_of(arena.env.unwrapped, task.query.layer, int(path[0, 0]))
@@ -118,8 +116,7 @@ def _axes(mind: Mind, arena: Arena, dimensions: tuple[int, int]) -> list[tuple[M
             (low, high), count = mind.grid.bounds[dimension], mind.grid.buckets[dimension]
         elif not 0 < high - low < 1e6:
             seen = random_observations(mind.spec) if seen is None else seen
-            low, high = float(seen[:, dimension].min()), float(seen[:, dimension].max())
-            low, high = (min(low, -high), max(-low, high)) if low < 0 < high else (low, high + 1e-3)
+            low, high = span(seen[:, dimension])
         if count and count > 2 * _CELLS_ACROSS and not mind.grid:
             high, count = low + 2 * _CELLS_ACROSS, 2 * _CELLS_ACROSS
         cells = min(count or _CELLS_ACROSS, 2 * _CELLS_ACROSS)

@@ -9,13 +9,13 @@ from gymdeck.messages.spec import RunSpec
 from gymdeck_worker.algorithms.graph import Graph
 from gymdeck_worker.algorithms.graph_simple import SimpleGraph
 from gymdeck_worker.algorithms.q_learning import QLearning
-from gymdeck_worker.arrays import Array, from_file
+from gymdeck_worker.arrays import Array
 from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.learning.agent import ALGORITHMS, Agent
 from gymdeck_worker.learning.grid import Grid
 from gymdeck_worker.learning.policies import TablePolicy
 from gymdeck_worker.learning.task import Opinion, Survey, Task
-from gymdeck_worker.snapshots import KNOWLEDGE, TrainedPolicy
+from gymdeck_worker.snapshots import TrainedPolicy, knowledge_in
 
 
 class Mind:
@@ -24,11 +24,7 @@ class Mind:
     def __init__(self, spec: RunSpec, snapshot: bytes) -> None:
         self.spec, self.trained = spec, TrainedPolicy.from_bytes(snapshot)
         self._algorithm = ALGORITHMS[spec.algorithm]
-        self._knowledge = {
-            name.removeprefix(KNOWLEDGE): value
-            for name, value in from_file(snapshot).items()
-            if name.startswith(KNOWLEDGE)
-        }
+        self._knowledge = knowledge_in(snapshot)
         policy = self.trained.policy
         self._table = policy.contents() if isinstance(policy, TablePolicy) else {}
         self.grid = Grid(**self._table["grid"]) if self._table else None

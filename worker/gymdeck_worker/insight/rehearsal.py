@@ -1,6 +1,7 @@
 """One episode at a time, under stress or not, in which anyone may take a step."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, count, islice
@@ -50,7 +51,7 @@ class Rehearsal:
     def __init__(self, spec: RunSpec, trained: TrainedPolicy, arena: Arena, stress: Stress) -> None:
         if not arena.fits(trained.observations, trained.actions):
             raise Refused.because("env_kwargs", "They change the shape of observations or actions.")
-        self._trained, self.arena, self._stress = trained, arena, stress
+        self.trained, self.arena, self._stress = trained, arena, stress
         self._cap = spec.evaluation.max_steps
         self._spread: Array | float = 255.0
         if stress.observation_noise and not arena.observations.image:
@@ -69,8 +70,8 @@ class Rehearsal:
         return None if self.outcome.mask is None else self.outcome.mask[None]
 
     def choice(self) -> Array:
-        rows = self._trained.observations.from_coordinates(self.seen[None])
-        return np.asarray(self._trained.policy.act(rows, self.masks)[0])
+        rows = self.trained.observations.from_coordinates(self.seen[None])
+        return np.asarray(self.trained.policy.act(rows, self.masks)[0])
 
     def step(self, action: Array) -> Array:
         """Gives the action that was taken, after any noise."""
@@ -89,6 +90,13 @@ class Rehearsal:
             self.ended = "capped"
         return action
 
+    def play(self, seed: int) -> Iterator[Array | None]:
+        """The policy's episode. It pauses after the reset, and with each action after its step."""
+        self.reset(seed)
+        yield None
+        while not self.ended:
+            yield self.step(self.choice())
+
     def _observe(self, outcome: Outcome) -> None:
         self.outcome, self.seen = outcome, outcome.observation
         if noise := self._stress.observation_noise:
@@ -104,9 +112,7 @@ def stressed_trial(
     with closing(arena):
         rehearsal, results, capped = Rehearsal(spec, trained, arena, stress), [], 0
         for seed in seeds:
-            rehearsal.reset(seed)
-            while not rehearsal.ended:
-                rehearsal.step(rehearsal.choice())
+            deque(rehearsal.play(seed), maxlen=0)
             results.append(arena.result())
             capped += rehearsal.ended == "capped"
     return Trial(results, capped)

@@ -18,7 +18,7 @@ from gymdeck_worker.faults import in_a_sentence, traceback_of
 from gymdeck_worker.insight import episodes, maps
 from gymdeck_worker.insight.export import to_onnx
 from gymdeck_worker.insight.mind import Mind
-from gymdeck_worker.jobs import describe, examine, output, playback
+from gymdeck_worker.jobs import describe, examine, output, playback, player
 from gymdeck_worker.jobs.connection import Server, read
 from gymdeck_worker.jobs.fork import resolve_fork
 from gymdeck_worker.jobs.resolve import resolve
@@ -100,5 +100,5 @@ def _perform(job: jobs.Job, socket: ClientConnection) -> Message | bytes:
         episodes.serve(task, Mind(task.spec, payload), socket)
     if isinstance(task, jobs.Film):
         return playback.film(task, trained)
-    playback.Player(task, trained, socket, control).run()
+    player.play(task, trained, socket, control)
     return b""

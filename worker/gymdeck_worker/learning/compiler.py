@@ -9,16 +9,14 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import platformdirs
 import torch
 from filelock import FileLock
 from torch import Tensor
-from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_map_only
 
 from gymdeck_worker.learning import products
+from gymdeck_worker.learning.tape import Tape, address
 
 _OPTIONS = {
     "compile_threads": 1,
@@ -67,11 +65,8 @@ def _build(function: Callable[..., Tensor], example: list[Tensor], package: Path
 
 
 def _key(function: Callable[..., Tensor], example: list[Tensor]) -> str:
-    """The operations that it runs stand for its source, and for each parameter that shapes them."""
-    with _Transcript(example) as transcript:
-        transcript.note("result", function(*example))
     facts = (
-        transcript.lines,
+        _transcript(function, example),
         [Path(source).read_bytes() for source in (__file__, products.__file__)],
         torch.get_num_threads(),
         torch.__version__,
@@ -81,32 +76,25 @@ def _key(function: Callable[..., Tensor], example: list[Tensor]) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
 
 
-class _Transcript(TorchDispatchMode):
-    """Notes each operation and where its tensors came from, in a tenth of a full trace's time."""
+def _transcript(function: Callable[..., Tensor], example: list[Tensor]) -> list[object]:
+    """The operations that it runs, and how they are wired, stand for its source and for each
+    parameter that shapes it. Noting them takes a tenth of a full trace's time."""
+    with Tape() as tape:
+        result = function(*example)
+    varying = {*map(address, example), *(address(x) for call in tape.calls for x in call.results)}
+    origins: dict[int, int] = {}
 
-    def __init__(self, inputs: list[Tensor]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self.lines: list[object] = []
-        # Each tensor is held, so that no other can take its address.
-        self._origins: dict[int, tuple[int, Tensor]] = {}
-        self.note("inputs", inputs)
+    def describe(tensor: Tensor) -> object:
+        origin = origins.setdefault(address(tensor), len(origins))
+        constant = None if address(tensor) in varying else tensor.tolist()
+        return (
+            origin,
+            tensor.dtype,
+            tensor.shape,
+            tensor.stride(),
+            tensor.storage_offset(),
+            constant,
+        )
 
-    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        self.note(str(func), (args, kwargs), given=True)
-        self.note("gives", result := func(*args, **(kwargs or {})))
-        return result
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        # Skipping it would import it, which takes a second.
-        return False
-
-    def note(self, title: str, values: Any, given: bool = False) -> None:
-        def describe(tensor: Tensor) -> object:
-            address = tensor.untyped_storage().data_ptr()
-            constant = tensor.tolist() if given and address not in self._origins else None
-            origin, _ = self._origins.setdefault(address, (len(self._origins), tensor))
-            layout = tensor.dtype, tensor.shape, tensor.stride(), tensor.storage_offset()
-            return origin, layout, constant
-
-        self.lines.append((title, tree_map_only(Tensor, describe, values)))
+    inputs = [describe(each) for each in example]
+    return [inputs, *(call.replacing(describe) for call in tape.calls), describe(result)]

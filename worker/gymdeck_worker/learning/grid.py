@@ -75,6 +75,14 @@ def misfit(task: Task) -> str | None:
     return None
 
 
+def span(seen: Array) -> tuple[float, float]:
+    """Bounds that hold these values: never empty, and even about zero if they lie on both sides."""
+    low, high = float(seen.min()), float(seen.max())
+    if low < 0 < high:
+        low, high = -max(-low, high), max(-low, high)
+    return low, max(high, low + 1e-3 * max(1, abs(low)))
+
+
 def default_grid(task: Task) -> dict[str, Any]:
     """A cell for each discrete value, and a few thousand for the continuous ones together. Where
     the space gives no bounds, they come from random play."""
@@ -84,10 +92,6 @@ def default_grid(task: Task) -> dict[str, Any]:
     bounds = []
     for dimension, (low, high, _) in enumerate(ranges):
         if not 0 < high - low < 1e6:
-            seen = task.survey().observations[:, dimension]
-            low, high = float(seen.min()), float(seen.max())
-            if low < 0 < high:
-                low, high = -max(-low, high), max(-low, high)
-            high = max(high, low + 1e-3 * max(1, abs(low)))
+            low, high = span(task.survey().observations[:, dimension])
         bounds.append([round(low, 6), round(high, 6)])
     return {"buckets": [count or per_dimension for _, _, count in ranges], "bounds": bounds}

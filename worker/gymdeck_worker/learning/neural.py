@@ -110,6 +110,13 @@ class GradientAgent(NetworkAgent[G]):
     def wants_gpu(self) -> bool:
         return self.task.observations.image or max(self.params.hidden, default=0) >= 256
 
+    def compiling_saves(self, steps: int) -> float:
+        return self.updates_in(steps) * (6e-5 + 2e-9 * self._weights)
+
+    def updates_in(self, steps: int) -> float:
+        """Roughly how many gradient steps go with so many of the environment's."""
+        return 0
+
     def watch_rewards(self, step: Transitions) -> None:
         if self._reward_scale:
             self._reward_scale.observe(step.rewards, step.first)

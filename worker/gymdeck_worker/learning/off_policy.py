@@ -1,7 +1,7 @@
 """Learning from a replay memory: when to sample, and what."""
 
 from abc import abstractmethod
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -40,7 +40,6 @@ R = TypeVar("R", bound=ReplayParams)
 class ReplayAgent(GradientAgent[R]):
     saved = ["memory", "_refilled_at"]
     memory: ReplayMemory
-    seconds_saved_per_update: ClassVar[float]
 
     def __init__(self, task: Task, params: R, rng: np.random.Generator) -> None:
         super().__init__(task, params, rng)
@@ -60,10 +59,10 @@ class ReplayAgent(GradientAgent[R]):
     def warming_up(self) -> bool:
         return self.clock.step < self.params.learning_starts
 
-    def compiling_saves(self, steps: int) -> float:
+    def updates_in(self, steps: int) -> float:
         params = self.params
         rounds = steps / params.train_every / (1 if params.train_unit == "step" else 100)
-        return rounds * params.gradient_steps * self.seconds_saved_per_update
+        return rounds * params.gradient_steps
 
     def remember(self, step: Transitions) -> None:
         self.memory.add(step)

@@ -63,7 +63,7 @@ product = _operator(
     lambda left, right: _by_numpy(left.numpy(), right.numpy()),
     torch.mm,
 )
-_gradients = _operator(
+gradients = _operator(
     "gradients(Tensor x, Tensor weight, Tensor gradient) -> (Tensor, Tensor)",
     _both_gradients,
     lambda x, weight, gradient: (gradient @ weight.T, x.T @ gradient),
@@ -77,11 +77,11 @@ class _LargeProduct(torch.autograd.Function):
         return product(x, weight)
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> Any:
-        (gradient,), (x, weight) = gradients, context.saved_tensors
+    def backward(context: Any, *outer: Tensor) -> Any:
+        (gradient,), (x, weight) = outer, context.saved_tensors
         for_x, for_weight = context.needs_input_grad
         if for_x and for_weight:
-            return _gradients(x, weight, gradient)
+            return gradients(x, weight, gradient)
         return (product(gradient, weight.T), None) if for_x else (None, product(x.T, gradient))
 
 

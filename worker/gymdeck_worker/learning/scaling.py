@@ -40,11 +40,13 @@ class RewardScale(Stateful):
         self._returns = self._returns * self._gamma * ~first + rewards
         self._moments.observe(self._returns[:, None])
 
-    def unscale(self, values: Array) -> Array:
-        spread = float(np.sqrt(self._moments.variance[0]))
-        return values * spread if spread > 1e-8 else values
-
     def scale(self, rewards: Array) -> Array:
-        # Until returns differ there is no spread to divide by.
+        return np.clip(rewards / spread, -10, 10) if (spread := self._spread()) else rewards
+
+    def unscale(self, values: Array) -> Array:
+        return values * (self._spread() or 1)
+
+    def _spread(self) -> float | None:
+        """None until returns differ."""
         spread = float(np.sqrt(self._moments.variance[0]))
-        return np.clip(rewards / spread, -10, 10) if spread > 1e-8 else rewards
+        return spread if spread > 1e-8 else None

@@ -9,7 +9,8 @@ import numpy as np
 class Stateful:
     """Lists in `saved` the attributes that a checkpoint must hold, beyond its base classes'.
 
-    Each is an array, a random generator, JSON data, or `Stateful` itself.
+    Each is an array, a random generator, JSON data, or `Stateful` itself. One that is None,
+    such as a part that is switched off, may be missing from a checkpoint.
     """
 
     saved: ClassVar[list[str]] = []
@@ -33,9 +34,8 @@ class Stateful:
                 value.restore(state, f"{prefix}{name}.")
             elif isinstance(value, np.random.Generator):
                 value.bit_generator.state = state[prefix + name]
-            else:
-                # What an earlier release did not save keeps its initial value.
-                setattr(self, name, state.get(prefix + name, value))
+            elif value is not None or prefix + name in state:
+                setattr(self, name, state[prefix + name])
 
     def _saved_names(self) -> list[str]:
         return [name for base in type(self).__mro__ for name in vars(base).get("saved", ())]

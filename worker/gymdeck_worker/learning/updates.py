@@ -1,9 +1,9 @@
-"""Runs a gradient update: eagerly, compiled ahead of time, or as a CUDA graph."""
+"""Runs a gradient update: eagerly, from a tape, compiled ahead of time, or as a CUDA graph."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -13,12 +13,22 @@ from gymdeck_worker.arrays import Arrays
 from gymdeck_worker.learning import compiler
 from gymdeck_worker.learning.adam import Tensors
 from gymdeck_worker.learning.state import Stateful
+from gymdeck_worker.learning.tape import Tape
 
 Update = Callable[[Tensors, Tensors, Tensors], tuple[Tensors, Tensors]]
-"""From the state, a batch and settings, to the entries of the state that change, and metrics.
+"""From the state, a batch and settings, to the entries of the state that change, and metrics."""
+U = TypeVar("U", bound=Callable[..., tuple[Tensors, Tensors]])
+_Run = Callable[[list[Tensor]], Tensor]
 
-It must be pure: no `.item()`, no branch on a tensor's value, no random numbers of its own.
-"""
+# Past so many bytes of intermediate results, one thread or several do as well eagerly.
+_TAPE_BYTES, _TAPE_BYTES_WITH_THREADS = 100_000_000, 4_000_000
+
+
+def pure(update: U) -> U:
+    """Promises that an update depends on its arguments alone, which always have the same shapes:
+    no `.item()`, no random numbers, no attribute that changes. It can then run from a tape."""
+    update.pure = True  # type: ignore[attr-defined]
+    return update
 
 
 def batches_at_once(batch_bytes: int) -> int:
@@ -58,7 +68,7 @@ class Learner(Stateful):
         for each in set(updates) - self._steps.keys():
             self._steps[each] = _Step(each, self, list(batches), list(settings))
         steps = [self._steps[each] for each in updates]
-        with torch.inference_mode(all(step.compiled for step in steps)), _subnormals_as_zero():
+        with torch.inference_mode(all(step.recorded for step in steps)), _plain_arithmetic():
             values, *columns = (
                 torch.from_numpy(np.ascontiguousarray(each)).to(self.engine.device).unbind()
                 for each in (np.array(list(settings.values()), np.float32), *batches.values())
@@ -85,8 +95,9 @@ class _Step:
         self._names = (list(learner.tensors), batch, settings)
         self._state = list(learner.tensors.values())
         self.metrics: list[str] = []
-        self.compiled = False
-        self.run: Callable[[list[Tensor]], Tensor] = self._first
+        self.recorded = False
+        """It no longer needs autograd."""
+        self.run: _Run = self._first
 
     def _apply(self, *tensors: Tensor) -> Tensor:
         rest = iter(tensors)
@@ -100,21 +111,35 @@ class _Step:
         return report
 
     def _first(self, inputs: list[Tensor]) -> Tensor:
-        self.run = lambda inputs: self._apply(*self._state, *inputs)
-        if self._engine.compiled and self._engine.device == "cuda":
-            self.run = self._capture(inputs)
-        elif self._engine.compiled:
-            try:
-                with self._engine.waiting("Compiling the update"):
-                    compiled = compiler.compiled(self._apply, _copies([*self._state, *inputs]))
-                self.run = lambda inputs: compiled([*self._state, *inputs])[0]
-                self.compiled = True
-            except Exception as error:
-                cause = str(error).strip().partition("\n")[0]
-                self._engine.note(f"Training without compiling, as the compiler failed: {cause}")
+        engine, run = self._engine, None
+        if engine.compiled:
+            run = self._capture(inputs) if engine.device == "cuda" else self._compile(inputs)
+        if not run and engine.device == "cpu" and hasattr(self._update, "pure"):
+            run = self._tape(inputs)
+        self.recorded = run is not None
+        self.run = run or (lambda inputs: self._apply(*self._state, *inputs))
         return self.run(inputs)
 
-    def _capture(self, inputs: list[Tensor]) -> Callable[[list[Tensor]], Tensor]:
+    def _compile(self, inputs: list[Tensor]) -> _Run | None:
+        try:
+            with self._engine.waiting("Compiling the update"):
+                compiled = compiler.compiled(self._apply, _copies([*self._state, *inputs]))
+        except Exception as error:
+            cause = str(error).strip().partition("\n")[0]
+            self._engine.note(f"Training without compiling, as the compiler failed: {cause}")
+            return None
+        return lambda inputs: compiled([*self._state, *inputs])[0]
+
+    def _tape(self, inputs: list[Tensor]) -> _Run | None:
+        fixed, before = _copies(inputs), _copies(self._state)
+        alone = torch.get_num_threads() == 1
+        with Tape(_TAPE_BYTES if alone else _TAPE_BYTES_WITH_THREADS) as tape:
+            report = self._apply(*self._state, *fixed)
+        # Recording rounds differently from playing, and a resumed run records at another step.
+        torch._foreach_copy_(self._state, before)
+        return _through(fixed, tape.player(report)) if tape.playable else None
+
+    def _capture(self, inputs: list[Tensor]) -> _Run:
         fixed = _copies(inputs)
         # Libraries set themselves up on first use, which must not happen inside the capture.
         stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
@@ -125,20 +150,31 @@ class _Step:
         with torch.cuda.graph(graph, stream=stream):
             report = self._apply(*self._state, *fixed)
 
-        def replay(inputs: list[Tensor]) -> Tensor:
-            torch._foreach_copy_(fixed, inputs)
+        def play() -> Tensor:
             graph.replay()
             return report
 
-        return replay
+        return _through(fixed, play)
+
+
+def _through(fixed: list[Tensor], play: Callable[[], Tensor]) -> _Run:
+    """A recording reads the tensors that it was made with."""
+
+    def run(inputs: list[Tensor]) -> Tensor:
+        torch._foreach_copy_(fixed, inputs)
+        return play()
+
+    return run
 
 
 @contextmanager
-def _subnormals_as_zero() -> Iterator[None]:
-    """The moments of a dead unit decay into subnormal numbers, on which processors crawl."""
+def _plain_arithmetic() -> Iterator[None]:
+    """The moments of a dead unit decay into subnormal numbers, on which processors crawl. And
+    NumPy would warn of an overflow that torch passes over."""
     torch.set_flush_denormal(True)
     try:
-        yield
+        with np.errstate(all="ignore"):
+            yield
     finally:
         torch.set_flush_denormal(False)
 

@@ -1,15 +1,11 @@
 """Sending a run's whole state to the backend, and taking it back."""
 
-import json
 import time
-from collections.abc import Iterator
 from typing import Any
-
-import numpy as np
 
 from gymdeck.messages.jobs import Checkpointed, FilePart
 from gymdeck.messages.runs import Moment
-from gymdeck_worker.arrays import from_file, to_file
+from gymdeck_worker.arrays import from_file, in_pieces
 from gymdeck_worker.learning.replay import ReplayMemory
 from gymdeck_worker.learning.state import Stateful
 from gymdeck_worker.training.recorder import Outlet
@@ -76,29 +72,10 @@ class Checkpoints:
         self._written += 1
         name = f"{kind}-{self._attempt}-{self._written}.safetensors"
         offset, part = 0, bytearray()
-        for piece in in_pieces(contents):
+        for piece in in_pieces(contents, _PART_BYTES):
             if len(part) >= _PART_BYTES:
                 self._outlet.send(FilePart(name=name, offset=offset), bytes(part))
                 offset, part = offset + len(part), bytearray()
             part += piece
         self._outlet.send(FilePart(name=name, offset=offset), bytes(part))
         return name
-
-
-def in_pieces(contents: dict[str, Any]) -> Iterator[bytes | memoryview]:
-    """What `to_file` gives, without its copies of all the arrays at once."""
-    arrays = {name: each for name, each in contents.items() if isinstance(each, np.ndarray)}
-    header = json.loads(to_file({name: contents[name] for name in contents.keys() - arrays})[8:])
-    # The widest first, which keeps each aligned.
-    ordered, end = sorted(arrays.items(), key=lambda item: -item[1].itemsize), 0
-    for name, array in ordered:
-        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
-        span = [end, end := end + array.nbytes]
-        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": span}
-    text = json.dumps(header).encode()
-    text += b" " * (-len(text) % 8)
-    yield len(text).to_bytes(8, "little") + text
-    for _, array in ordered:
-        data = np.ravel(array).view(np.uint8).data
-        for start in range(0, len(data), _PART_BYTES):
-            yield data[start : start + _PART_BYTES]

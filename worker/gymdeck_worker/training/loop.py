@@ -17,7 +17,6 @@ from gymdeck.messages.jobs import WEIGHTS_FILE, Branch, Ended, Policy, SnapshotT
 from gymdeck.messages.runs import EVALUATION, Snapshot
 from gymdeck_worker import sources
 from gymdeck_worker.algorithms import ALGORITHMS
-from gymdeck_worker.arrays import from_file
 from gymdeck_worker.environments.arena import Arena
 from gymdeck_worker.environments.foreign import seed_global_generators
 from gymdeck_worker.environments.groups import LocalGroup, SubprocessGroup
@@ -26,7 +25,7 @@ from gymdeck_worker.faults import in_a_sentence, traceback_of
 from gymdeck_worker.learning.schedules import Clock
 from gymdeck_worker.learning.state import Stateful
 from gymdeck_worker.learning.updates import Engine
-from gymdeck_worker.snapshots import KNOWLEDGE, TrainedPolicy
+from gymdeck_worker.snapshots import TrainedPolicy, knowledge_in
 from gymdeck_worker.training.checkpoints import Checkpoints
 from gymdeck_worker.training.copies import Copies
 from gymdeck_worker.training.evaluation import Evaluator
@@ -166,8 +165,7 @@ class Training(Stateful):
         self._recorder.stopwatch.set(branch.now.seconds)
         self.under_way, self._snapshots = True, branch.snapshots
         snapshot = self._outlet.fetch(WEIGHTS_FILE)
-        contents = from_file(snapshot).items()
-        self.agent.recall({name.removeprefix(KNOWLEDGE): each for name, each in contents})
+        self.agent.recall(knowledge_in(snapshot))
         self.agent.adopt(TrainedPolicy.from_bytes(snapshot).policy)
         self.copies.start(branch.now.episode + self.agent.copies)
 
