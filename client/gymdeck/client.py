@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from gymdeck import streams
 from gymdeck.calls import path_of
-from gymdeck.connection import Connection, given
+from gymdeck.connection import Connection
 from gymdeck.experiments import ExperimentCalls
 from gymdeck.messages.catalog import (
     AlgorithmInfo,
@@ -42,6 +42,7 @@ from gymdeck.messages.runs import (
 )
 from gymdeck.messages.spec import Plan
 from gymdeck.messages.viewers import Frame, RunEvent, StatusEvent
+from gymdeck.values import given
 
 RunOrId = Run | str
 Which = Literal["best", "latest"] | int
@@ -178,7 +179,7 @@ class Client(ExperimentCalls):
             Path(path).expanduser().open("rb") as archive,
             self._connection.stream("POST", "/api/runs/import", content=archive) as response,
         ):
-            return Run.model_validate_json(response.read())
+            return self._read(Run, response.read())
 
     def watch_link(self, run: RunOrId | None = None) -> str:
         """A link for seeing all runs and changing nothing. It opens on `run`, if given."""
@@ -197,7 +198,7 @@ class Client(ExperimentCalls):
         body = given(name=name, tags=tags)
         if max_steps_per_second is not ...:
             body["max_steps_per_second"] = max_steps_per_second
-        return Run.model_validate_json(self._connection.request("PATCH", f"/api{_path(run)}", body))
+        return self._read(Run, self._connection.request("PATCH", f"/api{_path(run)}", body))
 
     def delete(self, run: RunOrId) -> None:
         self._connection.request("DELETE", f"/api{_path(run)}")
@@ -207,9 +208,11 @@ class Client(ExperimentCalls):
 
     def episodes(self, run: RunOrId) -> list[Episode]:
         """Every training episode."""
-        names, *lines = self.episodes_csv(run).splitlines()
-        fields = names.split(",")
-        rows = (dict(zip(fields, line.split(","), strict=True)) for line in lines)
+        lines = (line.split(",") for line in self.episodes_csv(run).splitlines()[1:])
+        rows = (
+            {"episode": number, "step": step, "return": total, "length": length, "seconds": seconds}
+            for number, step, total, length, seconds in lines
+        )
         # The collector would walk the growing list again and again, for most of the time.
         collecting = gc.isenabled()
         gc.disable()

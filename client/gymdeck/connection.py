@@ -16,6 +16,7 @@ from websockets.sync.client import ClientConnection, connect
 from gymdeck import discovery, limits
 from gymdeck.errors import GymdeckError
 from gymdeck.messages.base import ErrorBody
+from gymdeck.values import given
 
 
 class Connection:
@@ -98,10 +99,6 @@ class Connection:
             reason = httpx.codes.get_reason_phrase(status)
             return GymdeckError(f"{self.url} answered {status} {reason}.", status)
         return GymdeckError(body.detail, status, body.problems)
-
-
-def given(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _plain(value: Any) -> Any:

@@ -24,6 +24,7 @@ from gymdeck.errors import GymdeckError
 DEFAULT_PORT = 8420
 START_ONE = "Start one with `gymdeck serve`, or name one with GYMDECK_SERVER and GYMDECK_TOKEN."
 STARTUP_SECONDS = 30
+_TOKEN = re.compile("[!-~]*")
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,16 @@ def stored_token(data: Path) -> str:
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = data / "token"
     with FileLock(data / "token.lock"):
-        if not path.exists() or not path.read_text(encoding="utf-8-sig").strip():
-            _write_privately(path, secrets.token_hex(24) + "\n")
-        return path.read_text(encoding="utf-8-sig").strip()
+        text = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
+        if not (token := text.strip()):
+            _write_privately(path, (token := secrets.token_hex(24)) + "\n")
+    if not _TOKEN.fullmatch(token):
+        raise GymdeckError(
+            f"{path} should hold one word of ASCII letters, digits and punctuation. "
+            "Save it in UTF-8, or delete it to get a new token.",
+            401,
+        )
+    return token
 
 
 @contextmanager
@@ -80,7 +88,7 @@ def locate(url: str | None, token: str | None) -> tuple[str, str]:
 
 
 def checked_token(token: str) -> str:
-    if not re.fullmatch(r"[!-~]*", token):
+    if not _TOKEN.fullmatch(token):
         raise GymdeckError("A token can only hold ASCII letters, digits and punctuation.", 401)
     return token
 
@@ -92,7 +100,9 @@ def _read_address(text: str) -> tuple[str, str]:
         valid = parts.hostname and parts.port != 0 and not re.search(r"[\x00-\x20]", text)
         if valid and parts.scheme in ("http", "https"):
             token = unquote(parts.fragment.partition("token=")[2])
-            return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}", token
+            # A watch-only link may open on a run's page.
+            path = re.sub(r"/runs/\w+$", "", parts.path.rstrip("/")) if token else parts.path
+            return f"{parts.scheme}://{parts.netloc}{path.rstrip('/')}", token
     shown = text.partition("#")[0]
     raise GymdeckError(f"{shown!r} is not a server's address, such as http://127.0.0.1:8420.")
 

@@ -2,12 +2,12 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from gymdeck.calls import Calls, id_of, path_of
-from gymdeck.connection import given
 from gymdeck.errors import GymdeckError
 from gymdeck.messages.base import Refused, unknown
 from gymdeck.messages.catalog import PresetInfo, RuleInfo
@@ -22,6 +22,8 @@ from gymdeck.messages.experiments import (
 from gymdeck.messages.runs import RETURN, Run
 from gymdeck.messages.spec import RunRequest
 from gymdeck.messages.sweeps import Suggestion, Sweep, SweepHead
+from gymdeck.streams import ABSENCE_SECONDS, AWAY
+from gymdeck.values import given
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -35,7 +37,6 @@ Export = Literal["report.html", "runs.csv", "series.csv", "curves.csv", "tensorb
 Head = TypeVar("Head", ExperimentHead, SweepHead, Experiment, Sweep)
 
 POLL_SECONDS = 0.5
-ABSENCE_SECONDS = 60
 
 
 class ExperimentCalls(Calls):
@@ -58,8 +59,7 @@ class ExperimentCalls(Calls):
         self, experiment: ExperimentOrId, timeout: float | None = None
     ) -> Experiment:
         """The experiment once no run is left to train. Raises `TimeoutError` if that is late."""
-        *_, last = poll(lambda: self.experiment(experiment), timeout)
-        return last
+        return _last(poll(lambda: self.experiment(experiment), timeout))
 
     def stop_experiment(self, experiment: ExperimentOrId) -> Experiment:
         return self._post(Experiment, f"{path_of(experiment, 'experiment')}/stop", None)
@@ -98,8 +98,7 @@ class ExperimentCalls(Calls):
 
     def wait_sweep(self, sweep: SweepOrId, timeout: float | None = None) -> Sweep:
         """The sweep once its final has ended, or it is stopped. Raises `TimeoutError`."""
-        *_, last = poll(lambda: self.sweep(sweep), timeout)
-        return last
+        return _last(poll(lambda: self.sweep(sweep), timeout))
 
     def stop_sweep(self, sweep: SweepOrId) -> Sweep:
         return self._post(Sweep, f"{path_of(sweep, 'sweep')}/stop", None)
@@ -182,9 +181,14 @@ def poll(read: Callable[[], Head], timeout: float | None = None) -> Iterator[Hea
         try:
             state, answered = read(), time.monotonic()
         except GymdeckError as error:
-            if error.status or time.monotonic() - answered > ABSENCE_SECONDS:
+            if error.status not in AWAY or time.monotonic() - answered > ABSENCE_SECONDS:
                 raise
     yield state
+
+
+def _last(states: Iterator[Head]) -> Head:
+    """Keeps none of the others, of which a night's wait has tens of thousands."""
+    return deque(states, maxlen=1).pop()
 
 
 def _is_experiment(thing: object) -> bool:

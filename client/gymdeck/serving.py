@@ -79,7 +79,7 @@ def work(
     url, token = discovery.locate(url, token)
     if not token:
         raise GymdeckError(f"Give the token of {url} with --token or GYMDECK_TOKEN.", 401)
-    print(f"Working for {url}. Press Ctrl-C to stop.", flush=True)
+    print(f"Starting a worker for {url}. Press Ctrl-C to stop.", flush=True)
     return supervise([_worker(url, token, slots, imports, ray)])
 
 

@@ -21,14 +21,11 @@ from gymdeck.messages.viewers import (
     StatusEvent,
 )
 
-PATIENCE_SECONDS = 60
-"""How long a server may be away, as for a restart, before following a run gives up."""
-RETRY_SECONDS = 0.25
 AWAY = (None, 502, 503, 504)
-"""No answer, or a reverse proxy's word for that."""
-
-_RUN_EVENT: TypeAdapter[RunEvent] = TypeAdapter(RunEvent)
-_PLAYER_EVENT: TypeAdapter[PlayerEvent] = TypeAdapter(PlayerEvent)
+"""The status where no server answers, or a reverse proxy's word for that."""
+ABSENCE_SECONDS = 60
+"""How long a server may be away, as for a restart, before waiting for a result gives up."""
+RETRY_SECONDS = 0.25
 
 
 def has_ended(run: Run) -> bool:
@@ -40,14 +37,15 @@ def run_events(
 ) -> Generator[RunEvent, None, None]:
     """Events without end: after a break, it reconnects with the last cursor."""
     deadline = math.inf if timeout is None else time.monotonic() + timeout
+    events: TypeAdapter[RunEvent] = TypeAdapter(RunEvent)
     retries = 0
     while True:
         try:
             with connection.socket(f"/ws{run_path}", after=after) as socket:
                 message = socket.recv()
-                retries = round(PATIENCE_SECONDS / RETRY_SECONDS)
+                retries = round(ABSENCE_SECONDS / RETRY_SECONDS)
                 while True:
-                    event = _RUN_EVENT.validate_json(message)
+                    event = events.validate_json(message)
                     if isinstance(event, EpisodesEvent | RewindEvent):
                         after = event.cursor
                     yield event
@@ -79,12 +77,13 @@ def frames(
     connection: Connection, run_path: str, snapshot: str | int, seed: int | None, speed: float
 ) -> Generator[tuple[Frame, bytes | None], None, None]:
     connection.request("GET", f"/api{run_path}")  # An unknown run is a 404, as elsewhere.
+    events: TypeAdapter[PlayerEvent] = TypeAdapter(PlayerEvent)
     with connection.socket(f"/ws{run_path}/play", snapshot=snapshot, seed=seed) as socket:
         if speed != 1:
             socket.send(Control(speed=speed).model_dump_json())
         try:
             while True:
-                event = _PLAYER_EVENT.validate_json(socket.recv())
+                event = events.validate_json(socket.recv())
                 if isinstance(event, PlayerError):
                     raise GymdeckError(event.message, 409)
                 yield event, socket.recv(decode=False) if event.image else None

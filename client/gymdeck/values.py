@@ -1,4 +1,4 @@
-"""How a value that a person typed, in a flag or a spec file, is read."""
+"""The values that a person gives, in a flag, a call or a spec file."""
 
 import ast
 import json
@@ -18,3 +18,7 @@ def read_value(text: str) -> Any:
             value = json.loads(json.dumps(read(text), allow_nan=False))
             return int(value) if _SCIENTIFIC.fullmatch(text) and value.is_integer() else value
     return text
+
+
+def given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -127,3 +127,9 @@ def test_following_a_deleted_run_ends_with_a_404(server, endless):
     with pytest.raises(GymdeckError) as caught:
         list(events)
     assert caught.value.status == 404
+
+
+def test_a_run_is_found_by_any_link_to_it(server, finished):
+    link = server.client.link(finished)
+    for each in (f"{link}/", f"{link}?x=episode", server.client.watch_link(finished)):
+        assert server.client.run(each).id == finished.id

@@ -87,3 +87,16 @@ def test_the_generated_token_is_private_and_lasts(tmp_path):
     assert discovery.stored_token(tmp_path / "other") != token
     if os.name == "posix":
         assert stat.S_IMODE((tmp_path / "data" / "token").stat().st_mode) == 0o600
+
+
+def test_a_watch_link_to_a_run_serves_as_address_and_token():
+    link = "https://lab.example.test/deck/runs/bcd234fgh#token=watch-1"
+    assert discovery.locate(link, None) == ("https://lab.example.test/deck", "watch-1")
+
+
+@pytest.mark.parametrize("content", ["word".encode("utf-16"), b"caf\xe9", b"# Mine\nword\n"])
+def test_a_token_file_that_is_not_one_word_is_named_and_kept(tmp_path, content):
+    (path := tmp_path / "token").write_bytes(content)
+    with pytest.raises(GymdeckError, match="Save it in UTF-8") as refusal:
+        discovery.stored_token(tmp_path)
+    assert str(path) in str(refusal.value) and path.read_bytes() == content

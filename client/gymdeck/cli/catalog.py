@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gymdeck.cli.exits import Exit
-from gymdeck.cli.options import env_kwarg_option, json_option, with_client
+from gymdeck.cli.options import Assignments, env_kwarg_option, json_option, with_client
 from gymdeck.cli.terminal import complain, duration, number, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _FIGURES = ["Score", "Time", "Solved"]
 _ABOUT = ["Algorithm", "Kind", *_FIGURES]
 _MEASURED = (
     "Score and time are medians over seeds. Solved counts those that met the goal.\n"
-    "Built-in presets were measured on one core of a fast desktop processor."
+    "Built-in presets were measured on one core of an AMD EPYC processor."
 )
 
 
@@ -68,7 +68,7 @@ def algorithms(client: "Client", algorithm: str | None, as_json: bool) -> None:
 @json_option
 @with_client
 def presets(client: "Client", env: str | None, as_json: bool) -> None:
-    """List the presets with their measured score and time, or those of one environment."""
+    """List the presets with their score and time. ENV keeps to one environment."""
     found = client.presets()
     if env:
         chosen = _known("environment", env, [each.id for each in client.envs()])
@@ -123,9 +123,7 @@ def _known(kind: str, name: str, known: Iterable[str]) -> str:
 @env_kwarg_option
 @json_option
 @with_client
-def check(
-    client: "Client", env: str, env_kwargs: tuple[tuple[str, Any], ...], as_json: bool
-) -> None:
+def check(client: "Client", env: str, env_kwargs: Assignments, as_json: bool) -> None:
     """Try an environment out. Exits with 1 if it finds an error."""
     from rich.console import Console
 

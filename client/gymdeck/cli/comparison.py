@@ -5,9 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gymdeck.cli.experiments import judge_option
-from gymdeck.cli.options import json_option, option, run_argument, runs_argument, with_client
-from gymdeck.cli.results import output_option
+from gymdeck.cli.options import (
+    json_option,
+    judge_option,
+    option,
+    output_option,
+    run_argument,
+    runs_argument,
+    with_client,
+)
 from gymdeck.cli.terminal import print_json, say
 
 if TYPE_CHECKING:
@@ -22,7 +28,7 @@ _EXPORTS = ["report.html", "runs.csv", "series.csv", "curves.csv", "tensorboard.
 @json_option
 @with_client
 def compare(client: "Client", run_ids: tuple[str, ...], judge: Any, as_json: bool) -> None:
-    """Group runs by everything but the seed, and give the verdict."""
+    """Compare runs, and give the verdict. They are grouped by everything but the seed."""
     from gymdeck.cli.verdicts import print_summary
 
     (print_json if as_json else print_summary)(client.compare(run_ids, judge=judge))
@@ -30,11 +36,18 @@ def compare(client: "Client", run_ids: tuple[str, ...], judge: Any, as_json: boo
 
 @click.command()
 @runs_argument
-@option("--format", "what", type=click.Choice(_EXPORTS), default=_EXPORTS[0], show_default=True)
+@option(
+    "--format",
+    "what",
+    type=click.Choice(_EXPORTS),
+    default=_EXPORTS[0],
+    show_default=True,
+    help="What to save.",
+)
 @output_option("the format's name")
 @with_client
 def report(client: "Client", run_ids: tuple[str, ...], what: Any, output: Path | None) -> None:
-    """Save runs or an experiment as an HTML report, as CSV, or for TensorBoard."""
+    """Save results as HTML, CSV or for TensorBoard. Takes runs or an experiment."""
     from rich.console import Console
 
     with Console(stderr=True).status("Collecting the results"):
@@ -48,7 +61,7 @@ def report(client: "Client", run_ids: tuple[str, ...], what: Any, output: Path |
 @json_option
 @with_client
 def spec(client: "Client", run_id: str, output: Path | None, as_json: bool) -> None:
-    """Print the file that repeats a run or an experiment, for `gymdeck run -f`."""
+    """Print the file that repeats a run or an experiment. `gymdeck run -f` takes it."""
     as_json = as_json or bool(output and output.suffix.lower() == ".json")
     text = client.spec(run_id, "json" if as_json else "yaml")
     if output:
@@ -62,7 +75,7 @@ def spec(client: "Client", run_id: str, output: Path | None, as_json: bool) -> N
 @run_argument
 @with_client
 def save_preset(client: "Client", name: str, run_id: str) -> None:
-    """Keep a run's settings under a name, for `gymdeck run --preset`."""
+    """Keep a run's settings under a name. `gymdeck run --preset` takes it."""
     say(client.save_preset(name, run_id).id)
 
 

@@ -6,11 +6,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gymdeck.cli.exits import EPILOG
-from gymdeck.cli.launch import Assignments, detach_option
-from gymdeck.cli.options import Assignment, Value, json_option, option, with_client
-from gymdeck.cli.terminal import print_json, print_table, say
+from gymdeck.cli.options import (
+    Assignment,
+    Assignments,
+    Value,
+    detach_option,
+    json_option,
+    judge_option,
+    option,
+    with_client,
+    yes_option,
+)
+from gymdeck.cli.terminal import confirm_deletion, print_json, print_table, say
 from gymdeck.errors import GymdeckError
-from gymdeck.values import read_value
+from gymdeck.values import given, read_value
 
 if TYPE_CHECKING:
     from gymdeck.cli.verdicts import Batch
@@ -20,21 +29,12 @@ id_argument = click.argument("id_", metavar="ID")
 steps_option = option("--steps", type=Value(), help="Each run's budget in steps.")
 episodes_option = option("--episodes", type=Value(), help="Each run's budget in episodes.")
 name_option = option("--name", help="What it is called.")
-judge_option = option(
-    "--judge",
-    type=click.Choice(["final_score", "score", "solve_steps", "solve_seconds"]),
-    help="What runs are ranked by. By default final_score.",
-)
 
 
 def _accompany(client: "Client", batch: "Batch", detach: bool, as_json: bool) -> None:
     from gymdeck.cli.verdicts import accompany
 
     sys.exit(accompany(client, batch, detach=detach, as_json=as_json))
-
-
-def _given(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _family(kind: str, description: str) -> click.Group:
@@ -80,11 +80,14 @@ def _family(kind: str, description: str) -> click.Group:
 
     @group.command()
     @id_argument
-    @click.confirmation_option("--yes", "-y", prompt=f"Delete the {kind} with all its runs?")
+    @yes_option
     @with_client
-    def delete(client: "Client", id_: str) -> None:
+    def delete(client: "Client", id_: str, yes: bool) -> None:
         """Delete it with all its runs."""
-        getattr(client, f"delete_{kind}")(id_)
+        batch = getattr(client, kind)(id_)
+        if not yes:
+            confirm_deletion(f"{batch.name} and all its runs")
+        getattr(client, f"delete_{kind}")(batch)
 
     return group
 
@@ -98,6 +101,7 @@ sweep = _family("sweep", "Search for better parameters.")
 @click.argument("algorithms", metavar="ALGORITHM...", nargs=-1, required=True)
 @option(
     "--vary",
+    metavar="KEY=VALUES",
     type=Assignment(),
     help="A variant for each of a parameter's values, such as double=[true,false].",
 )
@@ -123,8 +127,8 @@ def run_experiment(
     """Compare algorithms on ENV. For variants that differ in more, see `gymdeck run -f`."""
     choices = [{vary[0]: value} for value in _values(vary[1])] if vary else [{}]
     variants = [{"algorithm": each, "params": params} for each in algorithms for params in choices]
-    shared = _given(env=env, steps=steps, episodes=episodes)
-    launched = client.launch_experiment(variants, shared=shared, **_given(**fields))
+    shared = given(env=env, steps=steps, episodes=episodes)
+    launched = client.launch_experiment(variants, shared=shared, **given(**fields))
     _accompany(client, launched, detach, as_json)
 
 
@@ -145,6 +149,7 @@ def add_seeds(client: "Client", id_: str, seeds: int, detach: bool, as_json: boo
 @option(
     "--range",
     "ranges",
+    metavar="KEY=RANGE",
     type=Assignment(),
     multiple=True,
     help="Such as gamma=0.9:0.999, learning_rate=1e-4:1e-2:log or epochs=[4,10]. Repeatable.",
@@ -173,7 +178,7 @@ def run_sweep(
     start = {name: fields.pop(name) for name in ("env", "algorithm", "preset", "steps", "episodes")}
     spans = {name: _range(value) for name, value in ranges}
     launched = client.launch_sweep(
-        _given(**start), ranges=spans, prune=not no_prune, **_given(**fields)
+        given(**start), ranges=spans, prune=not no_prune, **given(**fields)
     )
     _accompany(client, launched, detach, as_json)
 

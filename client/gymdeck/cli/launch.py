@@ -8,8 +8,10 @@ import click
 from gymdeck.cli.exits import EPILOG
 from gymdeck.cli.options import (
     Assignment,
+    Assignments,
     Listed,
     Value,
+    detach_option,
     env_kwarg_option,
     json_option,
     option,
@@ -17,14 +19,12 @@ from gymdeck.cli.options import (
     with_client,
 )
 from gymdeck.cli.terminal import print_json, say
+from gymdeck.values import given
 
 if TYPE_CHECKING:
     from gymdeck.client import Client
     from gymdeck.messages.runs import Run
 
-Assignments = tuple[tuple[str, Any], ...]
-
-detach_option = option("--detach", is_flag=True, help="Print the run's id and return at once.")
 param_option = option(
     "--param",
     "params",
@@ -79,12 +79,12 @@ def run(
     Values are read as JSON or Python literals, or else as text. Ctrl-C stops the run with a
     checkpoint.
     """
-    given = {name: value for name, value in fields.items() if value not in (None, ())}
+    chosen = {name: value for name, value in fields.items() if value not in (None, ())}
 
     def apply_options(request: dict[str, Any]) -> None:
-        if given.keys() & {"steps", "episodes"}:
+        if chosen.keys() & {"steps", "episodes"}:
             request |= {"steps": None, "episodes": None}
-        request |= given
+        request |= chosen
         _assign_all(request, settings, params, env_kwargs)
 
     if file:
@@ -98,7 +98,9 @@ def run(
     request: dict[str, Any] = {}
     apply_options(request)
     if not request.get("preset") and not (request.get("env") and request.get("algorithm")):
-        raise click.UsageError("Give ENV and ALGORITHM, such as `CartPole-v1 ppo`, or --preset.")
+        raise click.UsageError(
+            "Give ENV and ALGORITHM, such as `CartPole-v1 ppo`, or --preset or --file."
+        )
     return _accompany(client, client.launch(**request), detach, as_json)
 
 
@@ -117,7 +119,12 @@ def resume(client: "Client", run_id: str, detach: bool, as_json: bool, **changes
 
 @click.command(epilog=EPILOG)
 @run_argument
-@option("--snapshot", type=Value(), help="Begin with the weights of best, latest or an id.")
+@option(
+    "--snapshot",
+    type=Value(),
+    metavar="WHICH",
+    help="Begin with the weights of best, latest or an id.",
+)
 @option("--seed", type=Value(), help="By default the parent's.")
 @option("--steps", type=Value(), help="The total budget in steps, with the parent's counted in.")
 @option("--episodes", type=Value(), help="The total budget in episodes.")
@@ -139,7 +146,7 @@ def fork(
     **fields: Any,
 ) -> None:
     """Branch a new run off a checkpoint or a snapshot."""
-    request = {name: value for name, value in fields.items() if value is not None}
+    request = given(**fields)
     _assign_all(request, settings, params, env_kwargs)
     _accompany(client, client.fork(run_id, **request), detach, as_json)
 

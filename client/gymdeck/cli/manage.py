@@ -10,13 +10,14 @@ from gymdeck.cli.options import (
     Value,
     json_option,
     option,
-    read_value,
+    output_option,
     run_argument,
     runs_argument,
     with_client,
+    yes_option,
 )
-from gymdeck.cli.results import output_option
-from gymdeck.cli.terminal import number, one_line, print_json, print_table, say
+from gymdeck.cli.terminal import confirm_deletion, number, one_line, print_json, print_table, say
+from gymdeck.values import read_value
 
 if TYPE_CHECKING:
     from gymdeck.client import Client
@@ -133,14 +134,13 @@ def pace(client: "Client", run_id: str, steps_per_second: str) -> None:
 
 @click.command()
 @runs_argument
-@option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@yes_option
 @with_client
 def delete(client: "Client", run_ids: tuple[str, ...], yes: bool) -> None:
     """Delete runs, with their policies and checkpoints."""
     runs = {run.id: run for run in map(client.run, run_ids)}
     if not yes:
-        names = ", ".join(one_line(run.name) for run in runs.values())
-        click.confirm(f"Delete {names} for good? (--yes skips this question)", abort=True, err=True)
+        confirm_deletion(", ".join(run.name for run in runs.values()))
     for run_id in runs:
         client.delete(run_id)
         say(f"Deleted {run_id}.")

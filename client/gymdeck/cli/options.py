@@ -4,13 +4,15 @@ import functools
 import gc
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from gymdeck.values import read_value as read_value
+from gymdeck.values import read_value
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+Assignments = tuple[tuple[str, Any], ...]
 
 
 def option(flag: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
@@ -50,6 +52,13 @@ class Listed(click.types.StringParamType):
 server_option = option("--server", metavar="URL", help="By default, your local `gymdeck serve`.")
 token_option = option("--token", help="The server's token. A local server's is found by itself.")
 json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
+detach_option = option("--detach", is_flag=True, help="Print its id and return at once.")
+judge_option = option(
+    "--judge",
+    type=click.Choice(["final_score", "score", "solve_steps", "solve_seconds"]),
+    help="What runs are ranked by. By default final_score.",
+)
+yes_option = option("--yes", "-y", is_flag=True, help="Do not ask first.")
 run_argument = click.argument("run_id", metavar="RUN")
 runs_argument = click.argument("run_ids", metavar="RUN...", nargs=-1, required=True)
 env_kwarg_option = option(
@@ -61,6 +70,11 @@ env_kwarg_option = option(
 )
 
 
+def output_option(default: str) -> Callable[[Command], Command]:
+    path = click.Path(dir_okay=False, path_type=Path)
+    return option("--output", "-o", type=path, help=f"By default {default}.")
+
+
 def _load_client_quickly() -> None:
     """Loading is most of a command's time, and nearly half of that is of no use to a command."""
     gc.disable()
@@ -68,9 +82,10 @@ def _load_client_quickly() -> None:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     from gymdeck.messages.base import Input, Message
 
-    # Only the API's description needs the fields' docstrings, which are parsed out of the source.
+    # Only the API's description needs the fields' docstrings, which are parsed out of the source,
+    # and a command uses few of the messages.
     for base in (Message, Input):
-        base.model_config["use_attribute_docstrings"] = False
+        base.model_config.update({"use_attribute_docstrings": False, "defer_build": True})
     import gymdeck.client  # noqa: F401
 
     gc.freeze()

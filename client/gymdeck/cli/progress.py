@@ -2,6 +2,8 @@
 
 import signal
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -11,6 +13,7 @@ from gymdeck.cli.terminal import complain, duration, number, one_line, print_jso
 from gymdeck.client import Client
 from gymdeck.messages.runs import Run
 from gymdeck.messages.viewers import StatusEvent
+from gymdeck.streams import has_ended
 
 LINE_SECONDS = 10
 """How often a log file or a pipe, where no bar can be drawn, gets a line."""
@@ -55,22 +58,30 @@ def outcome(run: Run) -> str:
     return "\n".join(lines)
 
 
-def _show_progress(client: Client, run: Run) -> Run:
+@contextmanager
+def progress_bar(first_line_seconds: float) -> Iterator[Callable[[float, str], None]]:
+    """Gives the call that shows the share that is done, and a few words."""
     console = Console(stderr=True)
     columns = BarColumn(20), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-    next_line = time.monotonic() + 1
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(_state(run), total=1)
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task, next_line = bar.add_task("", total=1), time.monotonic() + first_line_seconds
+
+    def show(share: float, words: str) -> None:
+        nonlocal next_line
+        bar.update(task, completed=share, description=words)
+        if bar.disable and time.monotonic() > next_line:
+            say(f"{share:4.0%}  {words}", aside=True)
+            next_line = time.monotonic() + LINE_SECONDS
+
+    with bar:
+        yield show
+
+
+def _show_progress(client: Client, run: Run) -> Run:
+    with progress_bar(first_line_seconds=1) as show:
         for event in client.events(run, after="latest"):
-            if not isinstance(event, StatusEvent):
-                continue
-            run = event.run
-            bar.update(task, completed=run.progress, description=_state(run))
-            if bar.disable and run.status == "running" and time.monotonic() > next_line:
-                say(f"{run.progress:4.0%}  {_state(run)}", aside=True)
-                next_line = time.monotonic() + LINE_SECONDS
+            if isinstance(event, StatusEvent) and not has_ended(run := event.run):
+                show(run.progress, _state(run))
     return run
 
 

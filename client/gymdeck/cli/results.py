@@ -6,19 +6,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gymdeck.cli.options import (
-    Command,
+    Assignments,
     Value,
     env_kwarg_option,
     json_option,
     option,
+    output_option,
     run_argument,
     with_client,
 )
 from gymdeck.cli.terminal import number, print_json, say
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from gymdeck.client import Client
 
 snapshot_option = option(
@@ -29,18 +28,12 @@ snapshot_option = option(
     metavar="WHICH",
     help="best, latest or a snapshot's id.",
 )
-seed_option = option("--seed", type=Value(), default=0, show_default=True, help="Of the episode.")
-
-
-def output_option(default: str) -> "Callable[[Command], Command]":
-    path = click.Path(dir_okay=False, path_type=Path)
-    return option("--output", "-o", type=path, help=f"By default {default}.")
 
 
 @click.command()
 @run_argument
 @option("--episodes", type=Value(), default=10, show_default=True, help="How many to play.")
-@seed_option
+@option("--seed", type=Value(), default=0, show_default=True, help="Of the first episode.")
 @snapshot_option
 @env_kwarg_option
 @option("--observation-noise", type=Value(), default=0, help="1 is each number's own spread.")
@@ -50,11 +43,11 @@ def output_option(default: str) -> "Callable[[Command], Command]":
 def evaluate(
     client: "Client",
     run_id: str,
-    env_kwargs: tuple[tuple[str, Any], ...],
+    env_kwargs: Assignments,
     as_json: bool,
     **request: Any,
 ) -> None:
-    """Measure a run's policy on fresh episodes, under stress if any is given."""
+    """Measure a run's policy on fresh episodes. The options can put it under stress."""
     from rich.console import Console
 
     with Console(stderr=True).status("Playing episodes"):
@@ -86,7 +79,7 @@ def episodes(client: "Client", run_id: str, output: Path | None) -> None:
 @click.command()
 @run_argument
 @snapshot_option
-@seed_option
+@option("--seed", type=Value(), default=0, show_default=True, help="Of the episode.")
 @output_option("RUN-SNAPSHOT-SEED.mp4")
 @with_client
 def video(client: "Client", run_id: str, snapshot: Any, seed: int, output: Path | None) -> None:
@@ -144,6 +137,8 @@ def log(client: "Client", run_id: str, as_json: bool) -> None:
         return
     for line in lines:
         say(f"{line.step:>11,}  {line.text.rstrip()}")
+    if not lines:
+        say("Its log is empty.", aside=True)
 
 
 COMMANDS = [evaluate, episodes, video, download, diagnose, log]

@@ -25,7 +25,14 @@ import_option = option(
 
 @click.command()
 @option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
-@option("--port", type=click.IntRange(1, 65535), metavar="PORT", default=8420, show_default=True)
+@option(
+    "--port",
+    type=click.IntRange(1, 65535),
+    metavar="PORT",
+    default=8420,
+    show_default=True,
+    help="Where it listens.",
+)
 @option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),

@@ -32,6 +32,11 @@ def complain(text: str) -> None:
     say(text, "red", aside=True)
 
 
+def confirm_deletion(what: str) -> None:
+    question = f"Delete {one_line(what)} for good? (--yes skips this question)"
+    click.confirm(question, abort=True, err=True)
+
+
 def number(value: float | None) -> str:
     if value is None:
         return "-"

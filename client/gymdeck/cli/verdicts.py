@@ -2,14 +2,10 @@
 
 import json
 import signal
-import time
 from functools import partial
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
 from gymdeck.cli.exits import Exit
-from gymdeck.cli.progress import LINE_SECONDS
+from gymdeck.cli.progress import LINE_SECONDS, progress_bar
 from gymdeck.cli.terminal import number, one_line, print_json, print_table, say
 from gymdeck.client import Client
 from gymdeck.experiments import poll
@@ -96,22 +92,13 @@ def _estimate(estimate: Estimate) -> tuple[str, str]:
 
 
 def _show_progress(client: Client, batch: Batch) -> Batch:
-    console = Console(stderr=True)
-    columns = BarColumn(20), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
     states = (
         poll(partial(client.sweep, batch))
         if isinstance(batch, Sweep)
         else poll(partial(client.experiment, batch))
     )
-    next_line = time.monotonic() + LINE_SECONDS
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("", total=1)
+    with progress_bar(first_line_seconds=LINE_SECONDS) as show:
         for batch in states:
-            words = one_line(batch.sentence if isinstance(batch, Sweep) else batch.summary.sentence)
-            bar.update(task, completed=batch.progress, description=words)
-            if bar.disable and time.monotonic() > next_line:
-                say(f"{batch.progress:4.0%}  {words}", aside=True)
-                next_line = time.monotonic() + LINE_SECONDS
+            words = batch.sentence if isinstance(batch, Sweep) else batch.summary.sentence
+            show(batch.progress, one_line(words))
     return batch

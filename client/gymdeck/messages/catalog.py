@@ -75,7 +75,7 @@ class PresetInfo(Entry):
     recommended: bool = False
     """It is the one to try first on its environment. Of several, the last counts."""
     measured: Measured | None = None
-    """A built-in preset is measured on one core of a fast desktop processor."""
+    """A built-in preset is measured on one core of an AMD EPYC processor."""
     showcase: Showcase | None = None
 
 

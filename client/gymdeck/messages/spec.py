@@ -14,6 +14,9 @@ Tags = Annotated[list[Tag], Field(max_length=limits.TAGS)]
 Wrappers = Annotated[list[Settings], Field(max_length=limits.WRAPPERS)]
 Unit = Literal["step", "episode"]
 
+NESTED = ("params", "env_kwargs", "eval_env_kwargs", "evaluation")
+"""The fields of a request that are changed, and compared, key by key."""
+
 NO_PRESET = "defaults"
 """The value of `preset` that asks for the algorithm's own defaults."""
 

@@ -2290,7 +2290,7 @@ export interface components {
              * @default false
              */
             recommended: boolean;
-            /** @description A built-in preset is measured on one core of a fast desktop processor. */
+            /** @description A built-in preset is measured on one core of an AMD EPYC processor. */
             measured: components["schemas"]["Measured"] | null;
             showcase: components["schemas"]["Showcase"] | null;
         };
