@@ -9,11 +9,14 @@ from contextlib import suppress
 from typing import NoReturn
 
 import uvicorn
+from alembic.util import CommandError
 from filelock import FileLock, Timeout
+from sqlalchemy.exc import DatabaseError
 
 from gymdeck import lifetime, limits
 from gymdeck_backend.app import create_app
 from gymdeck_backend.settings import Settings
+from gymdeck_backend.storage.database import FILE, Database
 
 
 def _refuse(reason: str) -> NoReturn:
@@ -46,6 +49,19 @@ def _listen(settings: Settings) -> socket.socket:
     return listener
 
 
+def _check_database(settings: Settings) -> None:
+    path = settings.data / FILE
+    try:
+        Database(path).close()
+    except CommandError:
+        _refuse(f"{path} is from a newer Gymdeck. Upgrade, or choose another --data DIR.")
+    except DatabaseError as error:
+        _refuse(
+            f"Cannot open {path}: {error.orig}. If the disk is full, make room. If the file is "
+            "damaged, restore a backup or choose another --data DIR."
+        )
+
+
 def create_server(settings: Settings) -> uvicorn.Server:
     config = uvicorn.Config(
         create_app(settings),
@@ -64,6 +80,7 @@ def main() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     settings = Settings.from_environment()
     with _lock(settings), _listen(settings) as listener:
+        _check_database(settings)
         server = create_server(settings)
         lifetime.when_parent_asks(lambda: setattr(server, "should_exit", True))
         # A full collection over the imported modules would hold a request up for 85 ms.

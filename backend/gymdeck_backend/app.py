@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
 from pydantic import TypeAdapter
 
+from gymdeck import __version__
 from gymdeck.messages.base import ErrorBody
 from gymdeck.messages.viewers import PlayerCommand, PlayerEvent, RunEvent
 from gymdeck_backend.services import Services, running
@@ -68,7 +68,7 @@ def create_app(settings: Settings) -> FastAPI:
 
     app = _Api(
         title="Gymdeck",
-        version=version("gymdeck"),
+        version=__version__,
         description=_DESCRIPTION,
         lifespan=lifespan,
         openapi_url=None,

@@ -46,3 +46,7 @@ class StorageFailed(ApiError):
 
     def __init__(self, folder: Path, reason: str) -> None:
         super().__init__(f"Cannot write to {folder}: {reason}. If the disk is full, make room.")
+
+
+def traceback_of(error: Exception) -> str | None:
+    return error.traceback if isinstance(error, JobFailed) else None

@@ -1,7 +1,10 @@
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
+import pytest
 from websockets.sync.client import connect
 
 from tests.harness import free_port, wait_for
@@ -32,6 +35,21 @@ def test_one_server_holds_its_folder_and_port_until_its_parent_leaves(tmp_path):
         with connect(f"ws://127.0.0.1:{port}/ws/worker", additional_headers=headers, proxy=None):
             assert first.communicate(timeout=60) == (None, "")
         assert first.returncode == 0
+
+
+@pytest.mark.parametrize("cause", ["is from a newer Gymdeck", "file is not a database"])
+def test_a_database_that_cannot_be_opened_is_one_line_and_is_left_alone(tmp_path, cause):
+    path = tmp_path / "gymdeck.sqlite"
+    if "newer" in cause:
+        with closing(sqlite3.connect(path)) as database:
+            database.execute("CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
+    else:
+        path.write_text("Not a database." * 10)
+    with start(tmp_path, free_port()) as backend:
+        assert backend.wait(60) == 3
+        (line,) = backend.stderr.read().splitlines()
+    assert cause in line and str(path) in line
+    assert (b"9999" if "newer" in cause else b"Not a database.") in path.read_bytes()
 
 
 def test_the_backend_imports_nothing_of_the_workers():

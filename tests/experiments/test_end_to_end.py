@@ -10,6 +10,13 @@ from gymdeck.messages.experiments import ExperimentRequest
 from gymdeck_backend.training.planner import given_fields, lay_over
 from tests.harness import wait_for
 
+SLOW = {
+    "env": "CartPole-v1",
+    "algorithm": "q-learning",
+    "steps": 500,
+    "max_steps_per_second": 1,
+    "evaluation": {"every": 500, "episodes": 1, "test_episodes": 1},
+}
 EXPERIMENT = """
 name: <img src=x onerror=alert(1)>
 seeds: 4
@@ -92,3 +99,33 @@ def test_every_lesson_can_be_planned_without_a_compiler(server):
             fields = lay_over(given_fields(request.shared), given_fields(variant))
             plan = server.client.plan(**fields)
             assert (plan.spec.compile, plan.notes) == ("never", [])
+
+
+def test_a_stopped_experiment_goes_on_to_its_verdict(server):
+    client = server.client
+    experiment = client.launch_experiment([SLOW], seeds=2)
+    assert client.stop_experiment(experiment).counts["stopped"] == 2
+    for run in experiment.runs:
+        client.update(run, max_steps_per_second=None)
+    assert client.resume_experiment(experiment).counts["stopped"] == 0
+    assert client.wait_experiment(experiment, 120).summary.groups[0].n == 2
+    assert server.cli("experiment", "delete", experiment.id).returncode == 1
+    done = server.cli("experiment", "delete", experiment.id, env={"GYMDECK_YES": "1"})
+    assert done.returncode == 0, done.stderr
+    assert experiment.id not in [each.id for each in client.experiments()]
+
+
+def test_a_sweep_of_the_suggested_ranges_is_stopped_resumed_and_deleted(server):
+    client = server.client
+    suggested = {each.name: each.range for each in client.suggest_ranges(SLOW) if each.recommended}
+    assert suggested["gamma"].low < client.plan(**SLOW).spec.params["gamma"]
+    sweep = client.launch_sweep(SLOW, ranges=suggested, trials=1, sampler="random")
+    (trial,) = wait_for(lambda: client.sweep(sweep).trials)
+    assert trial.params.keys() == suggested.keys()
+    assert client.stop_sweep(sweep).status == client.run(trial.run).status == "stopped"
+    assert client.resume_sweep(sweep).status == "running"
+    assert client.run(trial.run).status in ("queued", "running")
+    client.delete_sweep(sweep)
+    for read, gone in [(client.sweep, sweep), (client.run, trial.run)]:
+        with pytest.raises(GymdeckError, match="There is no"):
+            read(gone)

@@ -16,7 +16,7 @@ from gymdeck_backend.errors import JobFailed
 from gymdeck_backend.experiments.design import nth_seed
 from gymdeck_backend.experiments.tables import Design, ExperimentRow, Played
 from gymdeck_backend.fleet.jobs import Jobs, value_of
-from gymdeck_backend.fleet.worker import Worker, by_id
+from gymdeck_backend.fleet.worker import FATAL_TRIES, Worker, by_id
 from gymdeck_backend.fleet.workers import Fleet
 from gymdeck_backend.storage.store import Store
 
@@ -66,30 +66,32 @@ class Baselines:
                 stored.played = played.model_copy(deep=True)
 
         for baseline in played.baselines:
+            losses = 0
             while not baseline.error and (seeds := _missing(row, baseline)):
-                worker = await self._worker(spec.env)
-                try:
-                    async with self._turn:
+                worker = await self._worker(spec.env, baseline.rule)
+                async with self._turn:
+                    if worker.parting:
+                        continue
+                    try:
                         baseline.scores |= await self._ask(worker, spec, baseline.rule, seeds)
-                except (JobFailed, Refused) as error:
-                    if not worker.gone and not worker.leaving:
-                        baseline.error = str(error)
+                    except (JobFailed, Refused) as error:
+                        if not worker.parting:
+                            baseline.error = str(error)
+                        elif (losses := losses + 1) == FATAL_TRIES:
+                            baseline.error = f"Its worker has ended {losses} times while it played."
                 await self._store.database.write(save, durable=False)
 
-    async def _worker(self, env: str) -> Worker:
+    async def _worker(self, env: str, rule: str) -> Worker:
+        """One that has the environment, and if possible the rule."""
         with self._fleet.watch() as changed:
-            while not (able := [each for each in self._fleet.able(env) if not each.gone]):
+            while not (able := self._fleet.able(env)):
                 changed.clear()
                 await changed.wait()
-        return able[0]
+        return max(able, key=lambda worker: rule in by_id(worker.catalog.rules))
 
     async def _ask(
         self, worker: Worker, spec: RunSpec, rule: str, seeds: list[int]
     ) -> dict[int, float]:
-        worker = next(
-            (each for each in self._fleet.able(spec.env) if rule in by_id(each.catalog.rules)),
-            worker,
-        )
         if not (known := by_id(worker.catalog.rules).get(rule)):
             raise JobFailed("No worker has this rule any more.")
         needed = {known.source, *worker.imports(spec.env, [], spec.wrappers)}

@@ -15,6 +15,8 @@ from gymdeck_backend.experiments.tables import Design, Variant
 from gymdeck_backend.training.planner import BUDGET, Planner, given_fields, lay_over
 
 _FAIR: dict[str, Any] = {"seed": 0, "stop_when_solved": False, "stop_after_streak": None}
+_STRICTEST = ("test_episodes", "margin")
+"""Of these, a variant that does not say gets the highest that any has."""
 
 
 async def design(request: ExperimentRequest, planner: Planner, titles: Mapping[str, str]) -> Design:
@@ -48,9 +50,10 @@ async def design(request: ExperimentRequest, planner: Planner, titles: Mapping[s
             raise outcome
         plans.append(outcome)
 
-    most = max(each.spec.evaluation.test_episodes for each in plans)
-    for fields, each in zip(asked, plans, strict=True):
-        each.spec.evaluation.test_episodes = fields.get("evaluation", {}).get("test_episodes", most)
+    for name in _STRICTEST:
+        most = max(getattr(each.spec.evaluation, name) for each in plans)
+        for fields, each in zip(asked, plans, strict=True):
+            setattr(each.spec.evaluation, name, fields.get("evaluation", {}).get(name, most))
     names = [
         variant.name or titles.get(each.spec.algorithm, each.spec.algorithm)
         for variant, each in zip(request.variants, plans, strict=True)

@@ -1,19 +1,15 @@
-"""A worker's control socket, and finding out what that worker can run."""
+"""A worker's control socket."""
 
-import asyncio
 import logging
 from collections.abc import Callable
 
 from pydantic import TypeAdapter, ValidationError
 
 from gymdeck import __version__
-from gymdeck.messages.base import Message, Refused
-from gymdeck.messages.catalog import Catalog, SourceInfo
-from gymdeck.messages.jobs import Describe
+from gymdeck.messages.base import Message
 from gymdeck.messages.workers import (
     PROTOCOL,
     REFUSED,
-    BuiltIn,
     FromWorker,
     Hello,
     JobExited,
@@ -22,16 +18,11 @@ from gymdeck.messages.workers import (
     SourceChanged,
 )
 from gymdeck_backend.concurrency import Background, first_of
-from gymdeck_backend.errors import JobFailed
-from gymdeck_backend.fleet.jobs import Jobs, Model, value_of
+from gymdeck_backend.fleet.describer import Describer
+from gymdeck_backend.fleet.jobs import Jobs
 from gymdeck_backend.fleet.worker import Worker
 from gymdeck_backend.fleet.workers import Fleet
 from gymdeck_backend.sockets import Socket
-
-DESCRIBE_SECONDS = 120
-SLOW_SOURCE_SECONDS = 15
-"""After this long, a source that is still being imported holds nothing else up."""
-BUILT_IN_TRIES = 3
 
 _FROM_WORKER: TypeAdapter[FromWorker] = TypeAdapter(FromWorker)
 logger = logging.getLogger(__name__)
@@ -41,7 +32,7 @@ class _Greeting(Message):
     """What the `Hello` of every version has."""
 
     protocol: int = PROTOCOL
-    version: str = "0.1.0"
+    version: str = __version__
 
     def misfit(self) -> str | None:
         if self.version.split(".")[:2] != __version__.split(".")[:2]:
@@ -57,7 +48,7 @@ class Control:
     ) -> None:
         self._fleet = fleet
         self._jobs = jobs
-        self._background = background
+        self._describer = Describer(fleet, jobs, background)
         self._adopt = adopt
 
     async def serve(self, socket: Socket) -> None:
@@ -80,7 +71,7 @@ class Control:
         self._fleet.workers.append(worker)
         self._adopt(worker)
         for source in (None, *worker.sources):
-            self._describe(worker, source)
+            self._describer.describe(worker, source)
         try:
             await first_of(self._read(socket, worker), self._write(socket, worker))
         finally:
@@ -105,7 +96,7 @@ class Control:
                     if on_exit := worker.jobs.pop(job, None):
                         on_exit(cause)
                 case SourceChanged(source=source) if source in worker.sources:
-                    self._describe(worker, source)
+                    self._describer.describe(worker, source)
                 case Report(slots=slots, cluster=cluster, load=load):
                     worker.load = load
                     if (slots, cluster) != (worker.slots, worker.cluster):
@@ -118,53 +109,3 @@ class Control:
     async def _write(self, socket: Socket, worker: Worker) -> None:
         while True:
             await socket.send((await worker.outbox.get()).model_dump_json())
-
-    def _describe(self, worker: Worker, source: str | None) -> None:
-        if earlier := worker.describing.get(source):
-            earlier.cancel()
-        worker.awaited.add(source)
-        worker.describing[source] = self._background.start(self._take_description(worker, source))
-        self._fleet.announce()
-
-    async def _take_description(self, worker: Worker, source: str | None) -> None:
-        def stop_awaiting() -> None:
-            worker.stop_awaiting(source)
-            self._fleet.announce()
-
-        if source is None:
-            await self._describe_built_ins(worker)
-        else:
-            impatience = asyncio.get_running_loop().call_later(SLOW_SOURCE_SECONDS, stop_awaiting)
-            try:
-                catalog = await self._ask(worker, source, Catalog)
-            except (JobFailed, Refused) as error:
-                trace = error.traceback if isinstance(error, JobFailed) else None
-                catalog = Catalog(
-                    sources=[SourceInfo(id=source, error=str(error), traceback=trace)]
-                )
-            finally:
-                impatience.cancel()
-            worker.add_description(source, catalog)
-        stop_awaiting()
-        if worker.ready:
-            await self._fleet.remember(worker)
-
-    async def _describe_built_ins(self, worker: Worker) -> None:
-        for _ in range(BUILT_IN_TRIES):
-            try:
-                built_in = await self._ask(worker, None, BuiltIn)
-            except JobFailed as error:
-                failure = error
-            else:
-                worker.own_gpus = built_in.gpus
-                worker.add_description(None, built_in)
-                return
-        if not worker.leaving:
-            worker.fault = f"cannot list what it runs. {failure}"
-            logger.error("The worker %r %s\n%s", worker.name, worker.fault, failure.traceback or "")
-
-    async def _ask(self, worker: Worker, source: str | None, model: type[Model]) -> Model:
-        imports = [] if source is None else [source]
-        task = Describe(source=source)
-        answer, _ = await self._jobs.ask(worker, task, imports, seconds=DESCRIBE_SECONDS)
-        return value_of(answer, model)

@@ -114,7 +114,7 @@ class Jobs:
     def start(
         self, worker: Worker, task: Task, imports: list[str], run: str | None = None
     ) -> Iterator[ShortJob]:
-        if worker.gone or worker.leaving:
+        if worker.parting:
             raise JobFailed("The worker has gone. Try again.")
         job = ShortJob(worker, run)
         self._jobs[job.id] = job

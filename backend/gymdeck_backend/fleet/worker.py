@@ -15,6 +15,8 @@ from gymdeck_backend.fleet.needs import Needs
 Named = TypeVar("Named", bound=Entry | SourceInfo)
 EXIT_SECONDS = 2
 """How long a dismissed job has to close its environments."""
+FATAL_TRIES = 3
+"""An import or a baseline during which so many workers have gone is given up."""
 
 
 def by_id(entries: Iterable[Named]) -> dict[str, Named]:
@@ -63,6 +65,10 @@ class Worker:
     @property
     def ready(self) -> bool:
         return self._was_settled and not self.leaving
+
+    @property
+    def parting(self) -> bool:
+        return self.gone or self.leaving
 
     @property
     def gpus(self) -> int:

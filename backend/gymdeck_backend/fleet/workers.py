@@ -4,13 +4,14 @@ import asyncio
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from importlib.metadata import version
 
 from sqlalchemy import select
 
+from gymdeck import __version__
 from gymdeck.messages.base import Refused, look_up
 from gymdeck.messages.catalog import Catalog, EnvInfo, PresetInfo
 from gymdeck.messages.runs import Health
+from gymdeck.messages.spec import RunSpec
 from gymdeck_backend.concurrency import Changes
 from gymdeck_backend.errors import StorageFailed, Unavailable
 from gymdeck_backend.fleet.worker import Worker, by_id, merge
@@ -27,7 +28,6 @@ class Fleet:
         self._store = store
         self._changes = Changes()
         self._stored: dict[str, Catalog] = {}
-        self._version = version("gymdeck")
         self._hashes: dict[str, set[str]] = {}
         self.workers: list[Worker] = []
         self.saved_presets: list[PresetInfo] = []
@@ -68,7 +68,7 @@ class Fleet:
 
     def health(self) -> Health:
         slots = sum(worker.slots for worker in self.ready)
-        return Health(workers=len(self.ready), slots=slots, version=self._version)
+        return Health(workers=len(self.ready), slots=slots, version=__version__)
 
     def changed_sources(self, used: dict[str, str]) -> list[str]:
         return [
@@ -103,6 +103,11 @@ class Fleet:
             f"No worker has {' with '.join(filter(None, [env, algorithm]))}. "
             "If it comes from your own code, start Gymdeck with a working --import of it."
         )
+
+    async def player_for(self, spec: RunSpec) -> tuple[Worker, list[str]]:
+        """A worker that can play a run's policies, and the sources that its job needs."""
+        worker = await self.worker_for(spec.env, spec.algorithm)
+        return worker, worker.imports(spec.env, [spec.algorithm], spec.wrappers)
 
     def able(self, env: str, algorithm: str | None = None) -> list[Worker]:
         return [worker for worker in self.ready if worker.has(env, algorithm)]

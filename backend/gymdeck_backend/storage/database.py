@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 from gymdeck_backend.errors import StorageFailed
 
 T = TypeVar("T")
+FILE = "gymdeck.sqlite"
 READERS = 4
 
 

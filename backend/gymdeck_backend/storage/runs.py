@@ -41,7 +41,9 @@ def utc_now() -> datetime:
 def find(session: Session, run: str) -> RunRow:
     if row := session.get(RunRow, run):
         return row
-    raise NotFound(f"There is no run {run[:100]!r}. It may have been deleted.")
+    raise NotFound(
+        f"There is no run {run[:100]!r}. It may have been deleted, or that is not its id."
+    )
 
 
 def new_id() -> str:

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from gymdeck_backend.concurrency import Changes
 from gymdeck_backend.errors import StorageFailed
 from gymdeck_backend.storage import bundles, runs, series, snapshots
-from gymdeck_backend.storage.database import Database
+from gymdeck_backend.storage.database import FILE, Database
 from gymdeck_backend.storage.files import Files
 from gymdeck_backend.storage.tables import RunRow
 
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 class Store:
     def __init__(self, data: Path) -> None:
-        self.database = Database(data / "gymdeck.sqlite")
+        self.database = Database(data / FILE)
         self.files = Files(data)
         self.changes = Changes()
         """By run id."""

@@ -4,6 +4,7 @@ import asyncio
 
 from gymdeck.messages.jobs import DISMISSED, AnyRecord, Batch, Directive, Policy, pack
 from gymdeck.messages.workers import NODE_LOST, NOT_STARTED
+from gymdeck_backend.fleet.jobs import LAST_WORDS_SECONDS
 from gymdeck_backend.fleet.needs import Needs
 from gymdeck_backend.fleet.worker import Worker
 from gymdeck_backend.sockets import Socket
@@ -16,7 +17,6 @@ STOP_SECONDS = 5
 BUSY_STOP_SECONDS = 60
 """The same for a trainer that still reports, but saves nothing."""
 RECONNECT_SECONDS = 6
-LAST_WORDS_SECONDS = 2
 
 
 class Attempt:
@@ -58,7 +58,7 @@ class Attempt:
 
     @property
     def parting(self) -> bool:
-        return not self.worker or self.worker.gone or self.worker.leaving
+        return not self.worker or self.worker.parting
 
     def direct(self, **changes: object) -> None:
         self.directive = self.directive.model_copy(update=changes)

@@ -10,18 +10,16 @@ from gymdeck.messages.base import Refused
 from gymdeck.messages.jobs import WEIGHTS_FILE, Branch, ResolveFork
 from gymdeck.messages.runs import ForkRequest, LogLine, Moment, Parent, Snapshot, spec_changes
 from gymdeck.messages.spec import Plan, RunSpec
-from gymdeck_backend.errors import JobFailed
-from gymdeck_backend.fleet.jobs import Jobs, value_of
+from gymdeck_backend.fleet.jobs import Jobs
 from gymdeck_backend.fleet.workers import Fleet, usable_env
 from gymdeck_backend.storage import bundles, runs, series, snapshots
 from gymdeck_backend.storage.bundles import Entry, Manifest, Outcome
 from gymdeck_backend.storage.store import Store
 from gymdeck_backend.storage.tables import Checkpoint, RunRow
 from gymdeck_backend.training.attempts import Attempts
+from gymdeck_backend.training.planner import BUDGET, THRESHOLDS, ask_for_plan, lay_over
 from gymdeck_backend.training.queue import Queue
 
-RESOLVE_SECONDS = 120
-_MERGED_BY_KEY = ("params", "env_kwargs", "eval_env_kwargs", "evaluation")
 _OF_THE_ENV = ("env", "env_kwargs", "wrappers", "action_mask")
 _OF_THE_TASK = ("eval_env_kwargs", "evaluation.max_steps", "goal", "stop_after_streak")
 
@@ -41,8 +39,7 @@ class Forks:
         fields = _lay_over(parent, request)
         fields["env"] = env = usable_env(await self._fleet.runnable_catalog(), fields["env"]).id
         if env != parent.env:
-            # One environment's returns say nothing of another's.
-            for name in {"goal", "stop_after_streak"} - request.model_fields_set:
+            for name in THRESHOLDS - request.model_fields_set:
                 del fields[name]
         worker = await self._fleet.worker_for(env, parent.algorithm, gpu=fields["device"] != "cpu")
         needed = worker.imports(env, [parent.algorithm], fields["wrappers"])
@@ -54,11 +51,7 @@ class Forks:
             weights_only=request.snapshot is not None,
             gpu=worker.gpus > 0,
         )
-        try:
-            answer, _ = await self._jobs.ask(worker, task, imports, seconds=RESOLVE_SECONDS)
-            return value_of(answer, Plan)
-        except JobFailed as error:
-            raise Refused.because("env", f"{env} could not be set up. {error}") from error
+        return await ask_for_plan(self._jobs, worker, task, imports)
 
     async def create(self, run: str, request: ForkRequest, plan: Plan) -> RunRow:
         files = self._store.files
@@ -94,16 +87,12 @@ def _lay_over(parent: RunSpec, request: ForkRequest) -> dict[str, Any]:
             raise Refused.because(
                 name, f"A fork keeps its parent's {name}, {fields[name]}. Launch a new run instead."
             )
-    if given.keys() & {"steps", "episodes"}:
-        fields["steps"] = fields["episodes"] = None
     time_limits = [given.get(name, {}) for name in ("env_kwargs", "eval_env_kwargs")]
     if given.get("env", parent.env) != parent.env or any(
         "max_episode_steps" in each for each in time_limits
     ):
         fields["evaluation"]["max_steps"] = None
-    for name, value in given.items():
-        fields[name] = fields[name] | value if name in _MERGED_BY_KEY else value
-    return fields
+    return lay_over(fields, given)
 
 
 def _checkpoint_at(session: Session, row: RunRow, manifest: Manifest, at: Snapshot) -> Checkpoint:
@@ -154,7 +143,7 @@ def _branch(
         new_task=new_task or bool(earlier and earlier.new_task),
         new_seed="seed" in changes or bool(earlier and earlier.new_seed),
     )
-    _leave_a_budget(spec, now, is_given=bool(given & {"steps", "episodes"}))
+    _leave_a_budget(spec, now, is_given=bool(given & BUDGET))
 
     listed = ", ".join(
         f"{name} = {json.dumps(value, ensure_ascii=False)}"

@@ -4,17 +4,17 @@ from typing import Any
 
 from gymdeck.messages.base import Refused, look_up
 from gymdeck.messages.catalog import Catalog, PresetInfo
-from gymdeck.messages.jobs import Resolve
-from gymdeck.messages.spec import NO_PRESET, Plan, RunRequest
+from gymdeck.messages.jobs import Resolve, ResolveFork
+from gymdeck.messages.spec import NESTED, NO_PRESET, Plan, RunRequest
 from gymdeck_backend.errors import JobFailed
 from gymdeck_backend.fleet.jobs import Jobs, value_of
-from gymdeck_backend.fleet.worker import by_id
+from gymdeck_backend.fleet.worker import Worker, by_id
 from gymdeck_backend.fleet.workers import Fleet, usable_env
 
 RESOLVE_SECONDS = 120
-_MERGED_BY_KEY = ("params", "env_kwargs", "eval_env_kwargs", "evaluation")
 BUDGET = {"steps", "episodes"}
-_THRESHOLDS = {"goal", "stop_after_streak"}
+THRESHOLDS = {"goal", "stop_after_streak"}
+"""Dropped when the environment changes, as one's returns say nothing of another's."""
 
 
 class Planner:
@@ -31,11 +31,18 @@ class Planner:
         worker = await self._fleet.worker_for(env, algorithm, gpu=fields.get("device") != "cpu")
         imports = worker.imports(env, [algorithm], fields.get("wrappers", []))
         task = Resolve(request=fields, gpu=worker.gpus > 0)
-        try:
-            answer, _ = await self._jobs.ask(worker, task, imports, seconds=RESOLVE_SECONDS)
-            return value_of(answer, Plan)
-        except JobFailed as error:
-            raise Refused.because("env", f"{env} could not be set up. {error}") from error
+        return await ask_for_plan(self._jobs, worker, task, imports)
+
+
+async def ask_for_plan(
+    jobs: Jobs, worker: Worker, task: Resolve | ResolveFork, imports: list[str]
+) -> Plan:
+    try:
+        answer, _ = await jobs.ask(worker, task, imports, seconds=RESOLVE_SECONDS)
+        return value_of(answer, Plan)
+    except JobFailed as error:
+        reason = f"{task.request['env']} could not be set up. {error}"
+        raise Refused.because("env", reason) from error
 
 
 def lay_over_preset(request: RunRequest, catalog: Catalog) -> dict[str, Any]:
@@ -43,8 +50,7 @@ def lay_over_preset(request: RunRequest, catalog: Catalog) -> dict[str, Any]:
     env, algorithm, preset = _identify(request, catalog)
     fields: dict[str, Any] = dict(preset.request) if preset else {}
     if preset and preset.env != env:
-        # One environment's returns say nothing of another's.
-        fields = {name: value for name, value in fields.items() if name not in _THRESHOLDS}
+        fields = {name: value for name, value in fields.items() if name not in THRESHOLDS}
     return lay_over(fields, given_fields(request)) | {
         "env": env,
         "algorithm": algorithm,
@@ -64,7 +70,7 @@ def lay_over(below: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     dropped = BUDGET if BUDGET & given.keys() else set()
     fields = {name: value for name, value in below.items() if name not in dropped}
     for name, value in given.items():
-        fields[name] = fields.get(name, {}) | value if name in _MERGED_BY_KEY else value
+        fields[name] = fields.get(name, {}) | value if name in NESTED else value
     return fields
 
 

@@ -12,7 +12,7 @@ from gymdeck.messages.insight import Advance, Recording, Scene, Step, Stress
 from gymdeck.messages.jobs import Inspect, pack
 from gymdeck.messages.viewers import PlayerError
 from gymdeck_backend.concurrency import first_of
-from gymdeck_backend.errors import ApiError, Forbidden, JobFailed, Unavailable
+from gymdeck_backend.errors import ApiError, Forbidden, JobFailed, Unavailable, traceback_of
 from gymdeck_backend.fleet.jobs import ShortJob
 from gymdeck_backend.sockets import Socket
 from gymdeck_backend.viewing.player import Stage
@@ -54,8 +54,7 @@ class Episodes:
         except ValidationError as error:
             await socket.send(pack(PlayerError(message=str(Refused.from_errors(error.errors())))))
         except (ApiError, Refused) as error:
-            trace = error.traceback if isinstance(error, JobFailed) else None
-            await socket.send(pack(PlayerError(message=str(error), traceback=trace)))
+            await socket.send(pack(PlayerError(message=str(error), traceback=traceback_of(error))))
         await socket.close()
 
     async def record(self, run: str, snapshot: str, seed: int) -> Recording:
@@ -73,11 +72,9 @@ class Episodes:
         self._open += 1
         try:
             policy = await self._stage.policies.load(run, asked.snapshot)
-            spec = policy.spec
-            worker = await self._stage.fleet.worker_for(spec.env, spec.algorithm)
-            imports = worker.imports(spec.env, [spec.algorithm], spec.wrappers)
+            worker, imports = await self._stage.fleet.player_for(policy.spec)
             task = Inspect(
-                spec=spec,
+                spec=policy.spec,
                 snapshot=policy.snapshot.id,
                 seed=asked.seed,
                 stress=asked.stress,

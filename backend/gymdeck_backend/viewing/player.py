@@ -8,7 +8,7 @@ from gymdeck.messages.base import Refused
 from gymdeck.messages.jobs import Play, Policy
 from gymdeck.messages.viewers import Control, Frame, PlayerError
 from gymdeck_backend.concurrency import first_of
-from gymdeck_backend.errors import ApiError, JobFailed, NoPolicyYet
+from gymdeck_backend.errors import ApiError, NoPolicyYet, traceback_of
 from gymdeck_backend.fleet.jobs import Jobs, ShortJob
 from gymdeck_backend.fleet.workers import Fleet
 from gymdeck_backend.storage.store import Store
@@ -58,15 +58,13 @@ class Player:
             await self._play()
         except (ApiError, Refused) as error:
             self.failed = True
-            trace = error.traceback if isinstance(error, JobFailed) else None
             for screen in self.screens:
-                screen.fail(PlayerError(message=str(error), traceback=trace))
+                screen.fail(PlayerError(message=str(error), traceback=traceback_of(error)))
 
     async def _play(self) -> None:
         policy = await self._next_policy(None)
         spec = (await self._stage.store.row(self.run)).spec
-        worker = await self._stage.fleet.worker_for(spec.env, spec.algorithm)
-        imports = worker.imports(spec.env, [spec.algorithm], spec.wrappers)
+        worker, imports = await self._stage.fleet.player_for(spec)
         task = Play(spec=spec, seed=self._seed)
         with self._stage.jobs.start(worker, task, imports, self.run) as self._job:
             self._job.send(*policy)

@@ -71,7 +71,5 @@ class Policies:
         return model
 
     async def _ask(self, policy: StoredPolicy, task: PolicyTask) -> tuple[Answer, bytes]:
-        spec = policy.spec
-        worker = await self._fleet.worker_for(spec.env, spec.algorithm)
-        imports = worker.imports(spec.env, [spec.algorithm], spec.wrappers)
+        worker, imports = await self._fleet.player_for(policy.spec)
         return await self._jobs.ask(worker, task, imports, run=policy.run, policy=policy.message)

@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect
 from gymdeck.messages.runs import Run
 from gymdeck_backend.errors import ApiError
 from gymdeck_backend.web.context import Backend
+from gymdeck_backend.web.downloads import BINARY, attachment, file_of
 from gymdeck_backend.web.guard import owner_only
-from gymdeck_backend.web.results import BINARY, attachment, file_of
 
 router = APIRouter(dependencies=[Depends(owner_only)])
 

@@ -19,7 +19,8 @@ from gymdeck_backend.experiments.exports import spreadsheets
 from gymdeck_backend.experiments.exports.events import write_events
 from gymdeck_backend.experiments.exports.report import report
 from gymdeck_backend.web.context import Backend, while_connected
-from gymdeck_backend.web.results import Bound, attachment, file_of
+from gymdeck_backend.web.downloads import attachment, file_of
+from gymdeck_backend.web.queries import Bound
 
 router = APIRouter(prefix="/api/compare", tags=["Comparison"])
 

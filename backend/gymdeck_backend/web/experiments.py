@@ -2,12 +2,10 @@
 
 import asyncio
 import json
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
-from gymdeck import limits
-from gymdeck.messages.base import AS_COUNT
 from gymdeck.messages.experiments import (
     Experiment,
     ExperimentHead,
@@ -21,12 +19,11 @@ from gymdeck.messages.experiments import (
 from gymdeck.specfiles import SpecFile, to_yaml
 from gymdeck_backend.experiments.lessons import read_lessons
 from gymdeck_backend.web.context import Backend, while_connected
-from gymdeck_backend.web.results import attachment, file_of
+from gymdeck_backend.web.downloads import attachment, file_of
+from gymdeck_backend.web.queries import Limit, Offset
 
 router = APIRouter(prefix="/api", tags=["Experiments"])
 
-Offset = Annotated[int, Query(ge=0, le=limits.STEPS), AS_COUNT]
-Limit = Annotated[int, Query(ge=0, le=limits.PAGE_RUNS), AS_COUNT]
 Format = Literal["yaml", "json"]
 
 

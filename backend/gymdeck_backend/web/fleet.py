@@ -1,17 +1,14 @@
 """The workers, and the queue of runs that wait for them."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from sqlalchemy import select
 
-from gymdeck import limits
-from gymdeck.messages.base import AS_COUNT
 from gymdeck.messages.fleet import QueueMove, WorkerInfo
 from gymdeck.messages.runs import Run, RunPage
 from gymdeck_backend.services import Services
 from gymdeck_backend.storage.tables import RunRow
 from gymdeck_backend.web.context import Backend
+from gymdeck_backend.web.queries import Limit, Offset
 
 router = APIRouter(prefix="/api", tags=["Workers"])
 
@@ -24,11 +21,7 @@ async def list_workers(backend: Backend) -> list[WorkerInfo]:
 
 
 @router.get("/queue")
-async def list_queue(
-    backend: Backend,
-    offset: Annotated[int, Query(ge=0, le=limits.STEPS), AS_COUNT] = 0,
-    limit: Annotated[int, Query(ge=0, le=limits.PAGE_RUNS), AS_COUNT] = 100,
-) -> RunPage:
+async def list_queue(backend: Backend, offset: Offset = 0, limit: Limit = 100) -> RunPage:
     """The queued runs, the next one first. Each one's `activity` says what it waits for."""
     order = backend.queue.in_order()
     return RunPage(runs=await _runs(backend, order[offset : offset + limit]), total=len(order))

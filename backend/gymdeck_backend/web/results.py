@@ -1,12 +1,9 @@
 """What a run has produced: curves, episodes, its log and its policies."""
 
-import re
-from typing import Annotated, Any
-from urllib.parse import quote
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import FileResponse, StreamingResponse
-from pydantic import BeforeValidator
 
 from gymdeck import limits
 from gymdeck.messages.base import AS_COUNT
@@ -21,27 +18,11 @@ from gymdeck.messages.runs import (
     Snapshot,
 )
 from gymdeck_backend.web.context import Backend, while_connected
+from gymdeck_backend.web.downloads import BINARY, attachment, file_of
 from gymdeck_backend.web.guard import owner_only
+from gymdeck_backend.web.queries import Bound, Seed
 
 router = APIRouter(prefix="/api/runs/{id}", tags=["Results"])
-
-BINARY = "application/octet-stream"
-Seed = Annotated[
-    int, Query(ge=0, le=limits.SEED), AS_COUNT, BeforeValidator(lambda text: text or 0)
-]
-Bound = Annotated[float | None, Query(allow_inf_nan=False)]
-
-
-def file_of(media_type: str) -> dict[str, Any]:
-    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
-
-
-def attachment(run_name: str, ending: str) -> dict[str, str]:
-    stem = "-".join(re.findall(r"\w+", run_name))[:60] or "run"
-    name = f"{stem}-{ending}"
-    plain = re.sub(r"[^A-Za-z0-9.-]", "_", name)
-    value = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
-    return {"Content-Disposition": value}
 
 
 @router.get("/keys")

@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request
 
 from gymdeck import limits
-from gymdeck.messages.base import AS_COUNT
 from gymdeck.messages.runs import ForkRequest, ResumeRequest, Run, RunPage, RunUpdate, Status
 from gymdeck.messages.spec import Plan, RunRequest
 from gymdeck_backend.storage.runs import Selection
 from gymdeck_backend.web import archives
 from gymdeck_backend.web.context import Backend, while_connected
+from gymdeck_backend.web.queries import Limit, Offset
 
 router = APIRouter(prefix="/api", tags=["Runs"])
 router.include_router(archives.router)
@@ -44,8 +44,8 @@ async def list_runs(
     algorithm: Filter = "",
     tag: Filter = "",
     sort: Sort = "-created_at",
-    offset: Annotated[int, Query(ge=0, le=limits.STEPS), AS_COUNT] = 0,
-    limit: Annotated[int, Query(ge=0, le=limits.PAGE_RUNS), AS_COUNT] = 100,
+    offset: Offset = 0,
+    limit: Limit = 100,
 ) -> RunPage:
     """Each word of `search` must occur in a run's name, id, environment, algorithm or tags."""
     selection = Selection(search, status or [], env, algorithm, tag, sort, offset, limit)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from fastapi import APIRouter, WebSocket
+from fastapi import APIRouter, WebSocket, status
 
 from gymdeck import limits
 from gymdeck_backend.sockets import Socket
@@ -10,7 +10,6 @@ from gymdeck_backend.web.context import Backend
 from gymdeck_backend.web.guard import is_watch_only
 
 router = APIRouter(prefix="/ws")
-TRY_AGAIN_LATER = 1013
 
 
 async def _admit(
@@ -18,7 +17,8 @@ async def _admit(
 ) -> None:
     await socket.accept()
     if len(viewers) >= limits.VIEWERS:
-        await socket.close(TRY_AGAIN_LATER, f"The limit of {limits.VIEWERS} viewers is reached.")
+        reason = f"The limit of {limits.VIEWERS} viewers is reached."
+        await socket.close(status.WS_1013_TRY_AGAIN_LATER, reason)
         return
     viewers.add(socket)
     try:

@@ -7,7 +7,7 @@ from gymdeck.messages.spec import RunRequest
 from gymdeck.messages.sweeps import Suggestion, Sweep, SweepHead, SweepRequest
 from gymdeck_backend.experiments.sweeping.search import plan_search, suggestions
 from gymdeck_backend.web.context import Backend, while_connected
-from gymdeck_backend.web.experiments import Limit, Offset
+from gymdeck_backend.web.queries import Limit, Offset
 
 router = APIRouter(prefix="/api", tags=["Sweeps"])
 

@@ -94,6 +94,12 @@ def test_by_speed_the_sooner_wins_and_other_environments_are_not_ranked(shared):
     assert (other["outcome"], other["pairs"]) == ("incomparable", [])
 
 
+def test_a_race_between_runs_that_are_evaluated_unequally_often_says_so(shared):
+    runs = [finish(shared, 1, solved=600, evaluation={"every": every}) for every in (10, 600)]
+    assert "evaluated more often" in compare(shared, runs, judge="solve_steps")["notes"][-1]
+    assert "evaluated more often" not in str(compare(shared, runs)["notes"])
+
+
 def test_a_run_that_ends_early_ends_the_band(shared):
     curves = [[1, 2], [3, 4, 5, 6], [8, 9, 7, 8]]
     runs = [finish(shared, 0, each, seed=seed) for seed, each in enumerate(curves)]

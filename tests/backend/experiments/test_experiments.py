@@ -1,7 +1,8 @@
 import pytest
 
 from gymdeck.messages import catalog, jobs
-from tests.backend.scripted import ScriptedWorker
+from gymdeck_backend.fleet.worker import FATAL_TRIES
+from tests.backend.scripted import ScriptedWorker, preset
 from tests.harness import wait_for
 
 PPO = {"env": "CartPole-v1", "algorithm": "ppo"}
@@ -41,6 +42,15 @@ def test_what_a_variant_says_overrides_what_is_shared(shared):
     assert second["params"].items() >= {"a": 1, "b": 2}.items()
     assert experiment["name"] == "PPO against Own on CartPole-v1"
     assert "The budgets differ, so this is no even race." in experiment["summary"]["notes"]
+
+
+def test_variants_clear_the_goal_by_the_same_margin_unless_they_say_otherwise(backend):
+    strict = preset("strict", "best", goal={"value": 475}, evaluation={"margin": 5})
+    ScriptedWorker(backend, slots=0, sources={"mine.py": catalog.Catalog(presets=[strict])})
+    for own, margins in [({}, [5, 5]), ({"margin": 1}, [1, 5])]:
+        experiment = launch(backend, PPO | {"evaluation": own}, {"preset": "strict"}, seeds=1)
+        assert [each["evaluation"]["margin"] for each in specs(backend, experiment)] == margins
+        assert ("different margins" in str(experiment["summary"]["notes"])) == bool(own)
 
 
 def test_identical_variants_stay_two_groups(shared):
@@ -135,6 +145,22 @@ def test_baselines_play_the_experiments_seeds_and_a_broken_one_is_named(backend)
     assert {(*job.imports,) for job in worker.started if job.task.kind == "baseline"} == {
         ("mine.py",)
     }
+
+
+def test_a_baseline_that_ends_its_workers_is_given_up(backend):
+    rule = catalog.RuleInfo(id="deadly", description="", source="mine.py")
+    sources = {"mine.py": catalog.Catalog(rules=[rule])}
+    worker = ScriptedWorker(backend, slots=0, sources=sources)
+    path = f"/experiments/{launch(backend, PPO, seeds=1)['id']}"
+    for _ in range(FATAL_TRIES):
+        job = worker.next_job()
+        assert job.task.kind == "baseline"
+        worker.socket.close()
+        wait_for(lambda: not backend.get("/workers"))
+        job.socket.close()
+        worker = ScriptedWorker(backend, slots=0, sources=sources)
+    error = wait_for(lambda: backend.get(path)["summary"]["baselines"][0]["error"])
+    assert error == "Its worker has ended 3 times while it played."
 
 
 def test_a_saved_preset_outlives_its_run_and_a_restart(backend, worker):

@@ -135,6 +135,17 @@ def test_a_lagging_trial_is_pruned_but_one_stopped_with_its_sweep_goes_on(
     assert "Pruned" in backend.get(f"/runs/{lagging.run}/log")[-1]["text"]
 
 
+def test_a_winner_is_named_although_its_code_was_edited_in_the_final(backend, worker):
+    path = launch(backend, ranges={"clip": [1, 2]}, trials=1, leaders=1, seeds=2)
+    params = play(worker.next_job(), 9).params
+    for code in "aabb":
+        job = worker.next_job()
+        job.record(jobs.Started(versions={"python": "3"}, sources={"env.py": code * 64}))
+        play(job, 9 if job.task.spec.params == params else 1)
+    winner = once(backend, path, status="finished")["winner"]
+    assert (winner["trial"], winner["params"]) == (1, {"clip": params["clip"]})
+
+
 def test_a_sweep_whose_trials_all_fail_says_why(backend, worker):
     path = launch(backend, trials=1)
     worker.next_job().end("failed", error="The reward is NaN.")

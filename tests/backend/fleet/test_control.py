@@ -6,8 +6,9 @@ from gymdeck import __version__
 from gymdeck.messages.catalog import Catalog, SourceInfo
 from gymdeck.messages.jobs import Failure
 from gymdeck.messages.workers import PROTOCOL, REFUSED, SourceChanged
-from gymdeck_backend.fleet import control
-from tests.backend.scripted import ScriptedWorker, close_code, env
+from gymdeck_backend.fleet import describer
+from gymdeck_backend.fleet.worker import FATAL_TRIES
+from tests.backend.scripted import BUILT_IN, ScriptedWorker, close_code, env
 from tests.harness import wait_for
 
 
@@ -16,7 +17,7 @@ def source(name, *envs):
 
 
 def test_broken_sources_take_nothing_else_down(backend, monkeypatch):
-    monkeypatch.setattr(control, "SLOW_SOURCE_SECONDS", 0.2)
+    monkeypatch.setattr(describer, "SLOW_SOURCE_SECONDS", 0.2)
     sources = {
         "good.py": source("good.py", "Maze-v0", "Taxi-v4"),
         "raises.py": Failure(message="No module named 'gym'", traceback="Traceback"),
@@ -60,3 +61,36 @@ def test_a_worker_of_another_version_is_told_so(shared, greeting, named):
     assert close_code(socket) == REFUSED
     assert named in socket.close_reason
     assert socket.close_reason.endswith("Install the same version of Gymdeck on both.")
+
+
+def test_a_source_that_ends_its_worker_is_left_out_and_its_neighbour_is_not(backend):
+    for number in range(FATAL_TRIES + 1):
+        worker = ScriptedWorker(backend, sources={"slow.py": None, "deadly.py": None}, wait=False)
+        slow = worker.next_job()
+        assert slow.task.source == "slow.py"
+        if number:
+            slow.answer(source("slow.py", "Maze-v0"))
+        if number < FATAL_TRIES:
+            assert worker.next_job().task.source == "deadly.py"
+            worker.socket.close()
+            wait_for(lambda: not backend.get("/workers"))
+    slow, deadly = backend.get("/sources")
+    assert slow["error"] is None and "ended 3 times in a row while importing" in deadly["error"]
+    assert backend.launch(env="Maze-v0")
+
+    worker.socket.close()
+    wait_for(lambda: not backend.get("/workers"))
+    ScriptedWorker(backend, sources={"deadly.py": source("deadly.py")})
+    assert backend.get("/sources")[0]["error"] is None
+
+
+def test_a_worker_that_has_lost_its_spare_processes_still_becomes_ready(backend):
+    class Silent(ScriptedWorker):
+        def _describe(self, task):
+            return None
+
+    worker = Silent(backend, wait=False)
+    for _ in range(3):
+        worker.next_job().exit("exited with code 255")
+    worker.next_job().answer(BUILT_IN)
+    wait_for(lambda: backend.get("/health")["workers"])

@@ -1,6 +1,6 @@
 """What a reader must know before trusting a comparison."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from gymdeck.messages.comparison import Group
 from gymdeck.messages.spec import RunSpec
@@ -65,10 +65,22 @@ def caveats(cohorts: Sequence[Cohort], groups: Sequence[Group], by_speed: bool) 
         for note, of in _UNEQUAL.items():
             if any(of(spec) != of(specs[0]) for spec in specs):
                 notes.append(note)
+        notes += _unequal_evaluations(specs, by_speed)
     cut_short = (run.spec.stop_when_solved and run.solved for each in cohorts for run in each.runs)
     if not by_speed and any(cut_short):
         notes.append("Some runs stopped when they were solved, and so trained less than others.")
     return notes
+
+
+def _unequal_evaluations(specs: Sequence[RunSpec], by_speed: bool) -> Iterator[str]:
+    plans = [spec.evaluation for spec in specs if spec.goal and spec.goal.source == "evaluation"]
+    if len({plan.margin for plan in plans}) > 1:
+        yield "The goal must be cleared by different margins, so `solved` is harder for some."
+    if by_speed and len({(plan.every, plan.unit) for plan in plans}) > 1:
+        yield (
+            "A run counts as solved only at an evaluation, and some variants are evaluated more "
+            "often than others. Give all the same `evaluation.every` for a close race."
+        )
 
 
 def _edited(cohorts: Sequence[Cohort]) -> list[str]:

@@ -8,10 +8,9 @@ from typing import Any
 
 from gymdeck.messages.comparison import Difference
 from gymdeck.messages.runs import Run
-from gymdeck.messages.spec import RunSpec
+from gymdeck.messages.spec import NESTED, RunSpec
 
 _NO_PART_IN_RESULTS = {"seed", "max_steps_per_second"}
-_NESTED = ("params", "env_kwargs", "eval_env_kwargs", "evaluation")
 _LABELLING_FIELDS = 3
 
 
@@ -43,7 +42,7 @@ class Cohort:
 
 def flatten(spec: RunSpec) -> dict[str, Any]:
     flat = spec.model_dump(mode="json", exclude=_NO_PART_IN_RESULTS)
-    for name in _NESTED:
+    for name in NESTED:
         flat |= {f"{name}.{key}": value for key, value in flat.pop(name).items()}
     return flat
 

@@ -22,8 +22,8 @@ def conclude(final: Summary, trials: Sequence[TrialRow]) -> tuple[Winner | None,
     if not best or best.estimate.iqm is None:
         fate = "missed the goal" if is_speed(judge) else "failed"
         return None, f"No winner: on fresh seeds, over a quarter of each leader's runs {fate}."
-    trial = next((each for each in trials if trial_label(each.number) == best.label), None)
-    start = next((each for each in groups if each.label == START), None)
+    trial = next((each for each in trials if trial_label(each.number) == _variant(best)), None)
+    start = next((each for each in groups if _variant(each) == START), None)
     beaten = [
         groups[pair.worse]
         for pair in final.pairs
@@ -37,7 +37,7 @@ def conclude(final: Summary, trials: Sequence[TrialRow]) -> tuple[Winner | None,
         beats_start=start in beaten,
     )
     result = f"{best.n} fresh seeds, with {JUDGES[judge]} {number(best.estimate.iqm)}"
-    if best is start:
+    if not trial:
         return winner, f"No trial beat the starting point, which did best on {result}."
     sentence = f"{best.label} did best on {result}"
     if start:
@@ -47,3 +47,8 @@ def conclude(final: Summary, trials: Sequence[TrialRow]) -> tuple[Winner | None,
     if any(each not in (best, start, *beaten) for each in groups):
         sentence += ". Other leaders may be as good"
     return winner, f"{sentence}."
+
+
+def _variant(group: Group) -> str:
+    """A label says more where a variant's runs differ, as after an edit of their code."""
+    return group.label.partition(",")[0]

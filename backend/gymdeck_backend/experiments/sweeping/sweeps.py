@@ -110,9 +110,9 @@ class Sweeps:
             elif row.stopped:
                 request = ResumeRequest(accept_changed_sources=accept_changed_sources)
                 unfinished = {trial.run for trial in trials if trial.state == "running"}
-                for run in await self._trial_runs(sweep):
-                    if run.id in unfinished and run.status == "stopped":
-                        await self._runs.resume(run.id, request)
+                runs = [run for run in await self._trial_runs(sweep) if run.id in unfinished]
+                stopped = [run.id for run in runs if run.status == "stopped"]
+                await self._runs.resume_all(stopped, request)
                 await self._mark(sweep, stopped=False)
                 self._background.start(self._drive(sweep))
 
