@@ -8,7 +8,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
-from tests.durability.runs import CRAWL, advance, finished, fork, small, stopped_midway
+from tests.durability.runs import CRAWL, advance, finished, small, stopped_midway
 from tests.harness import ROOT, Server
 
 FIXTURE = ROOT / "tests" / "fixtures" / "data-folder.zip"
@@ -24,7 +24,7 @@ def main():
             stopped_midway(client, small("dqn", steps=500, name="stopped")),
             stopped_midway(client, small("sac", steps=300, name="continuous")),
         ]
-        runs.append(finished(client, fork(server, runs[2], name="fork", params={"gamma": 0.9})))
+        runs.append(finished(client, client.fork(runs[2], name="fork", params={"gamma": 0.9})))
         runs.append(client.launch(**small("a2c", name="interrupted"), max_steps_per_second=CRAWL))
         advance(client, runs[-1:])
         returns = {run.name: [each.return_ for each in client.episodes(run)] for run in runs}

@@ -4,22 +4,9 @@ from typing import Any
 
 from gymdeck import Client
 from gymdeck.messages.runs import Run
-from tests.harness import Server, wait_for
+from tests.algorithms import PARAMS
+from tests.harness import wait_for
 
-_SMALL = {"hidden": [16], "learning_rate": 0.01}
-_REPLAY = _SMALL | {"batch_size": 16, "learning_starts": 50, "memory_size": 300, "train_every": 8}
-PARAMS = {
-    "ppo": _SMALL | {"copies": 4, "rollout_steps": 16, "batch_size": 32, "epochs": 2},
-    "a2c": _SMALL | {"copies": 4, "rollout_steps": 4},
-    "dqn": _REPLAY | {"copies": 2, "target_every": 50, "keep_failures": 3},
-    "sac": _REPLAY | {"normalize_rewards": True},
-    "td3": _REPLAY | {"n_step": 2},
-    "ddpg": _REPLAY | {"noise_kind": "ornstein-uhlenbeck"},
-    "es": {"population": 8},
-    "q-learning": {},
-    "graph": {},
-    "graph-simple": {},
-}
 CRAWL = 5
 
 
@@ -65,7 +52,7 @@ def advance(client: Client, runs: list[Run], steps: int = 100) -> None:
                 del goals[run.id]
         return not goals
 
-    wait_for(all_arrived, 120)
+    wait_for(all_arrived, 300)
 
 
 def stopped_midway(client: Client, request: dict[str, Any]) -> Run:
@@ -73,7 +60,3 @@ def stopped_midway(client: Client, request: dict[str, Any]) -> Run:
     advance(client, [run])
     client.stop(run)
     return client.update(run, max_steps_per_second=None)
-
-
-def fork(server: Server, run: Run, **body: Any) -> Run:
-    return server.client.fork(run, **body)

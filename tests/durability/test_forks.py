@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import load
 
+from tests.algorithms import PARAMS
 from tests.durability.runs import (
     CRAWL,
-    PARAMS,
     advance,
     finished,
-    fork,
     results,
     small,
     stopped_midway,
@@ -29,7 +28,7 @@ def test_an_unchanged_fork_is_its_running_parents_continuation(lab, algorithm):
     parent = client.launch(**small(algorithm, steps=1000), max_steps_per_second=CRAWL)
     advance(client, [parent])
     step = client.run(parent).steps
-    child = fork(lab, parent, max_steps_per_second=None)
+    child = lab.client.fork(parent, max_steps_per_second=None)
     assert (child.parent.id, child.parent.snapshot) == (parent.id, None)
     assert child.steps >= child.parent.at.step >= step
     client.update(parent, max_steps_per_second=None)
@@ -39,9 +38,9 @@ def test_an_unchanged_fork_is_its_running_parents_continuation(lab, algorithm):
 def test_a_fork_outlives_its_parent_and_departs_only_at_the_branch_point(lab):
     client, request = lab.client, small("dqn", steps=1000)
     parent = stopped_midway(client, request)
-    same = fork(lab, parent, max_steps_per_second=CRAWL)
+    same = lab.client.fork(parent, max_steps_per_second=CRAWL)
     changed = [
-        fork(lab, parent, **change)
+        lab.client.fork(parent, **change)
         for change in (
             {"params": {"epsilon": 0}},
             {"seed": 4},
@@ -67,7 +66,7 @@ def test_a_fork_outlives_its_parent_and_departs_only_at_the_branch_point(lab):
 def test_a_fork_from_a_snapshot_begins_with_its_weights(lab, algorithm):
     parent = finished(lab.client, lab.client.launch(**small(algorithm, steps=600)))
     start = lab.client.snapshots(parent)[1]
-    child = finished(lab.client, fork(lab, parent, snapshot=start.id, steps=start.step + 1))
+    child = finished(lab.client, lab.client.fork(parent, snapshot=start.id, steps=start.step + 1))
     assert (child.parent.at.step, child.parent.snapshot) == (start.step, start.id)
     assert child.steps < start.step + 10
     inherited = lab.client.episodes(parent)[: start.episode]
@@ -86,7 +85,7 @@ def test_a_fork_from_a_snapshot_begins_with_its_weights(lab, algorithm):
 
 
 def test_a_fork_of_a_finished_run_trains_as_long_again(lab, parent):
-    child = finished(lab.client, fork(lab, parent, snapshot="latest", params={"copies": 1}))
+    child = finished(lab.client, lab.client.fork(parent, snapshot="latest", params={"copies": 1}))
     assert (child.steps, child.tags, child.name) == (1000, ["base"], f"{parent.name} (fork)")
     assert child.best_snapshot > parent.latest_snapshot
     assert child.disk_bytes > parent.disk_bytes > 0

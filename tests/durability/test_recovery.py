@@ -3,7 +3,8 @@ import os
 import psutil
 import pytest
 
-from tests.durability.runs import CRAWL, PARAMS, advance, finished, results, small
+from tests.algorithms import PARAMS
+from tests.durability.runs import CRAWL, advance, finished, results, small
 from tests.harness import is_alive, wait_for
 
 QUICK = {"preset": "defaults", "steps": 1000, "params": {"copies": 1}, "compile": "never"}
@@ -18,7 +19,11 @@ def kill(server, process):
 def test_every_algorithm_comes_through_stops_kills_and_a_restart_unchanged(lab):
     client = lab.client
     assert {each.id for each in client.algorithms()} == set(PARAMS)
-    runs = [client.launch(**small(name), max_steps_per_second=CRAWL) for name in PARAMS]
+    # The schedules are a short run's. The budget is set last, or on a busy machine a run would
+    # reach it before the test is through.
+    specs = [client.plan(**small(name)).spec.model_dump() for name in PARAMS]
+    endless = {"steps": 10**7, "max_steps_per_second": CRAWL}
+    runs = [client.launch(**spec | endless) for spec in specs]
     for _ in range(3):
         advance(client, runs, 60)
         for run in runs:
@@ -45,9 +50,13 @@ def test_every_algorithm_comes_through_stops_kills_and_a_restart_unchanged(lab):
     client = lab.client
     for run, episodes in zip(runs, before, strict=True):
         assert client.episodes(run)[: len(episodes)] == episodes
-        client.update(run, max_steps_per_second=None)
 
-    alone = [client.launch(**small(name)) for name in PARAMS]
+    advance(client, runs, 10)
+    alone = []
+    for run, spec in zip(runs, specs, strict=True):
+        steps = max(client.stop(run).steps + 100, spec["steps"])
+        client.resume(client.update(run, max_steps_per_second=None), steps=steps)
+        alone.append(client.launch(**spec | {"steps": steps}))
     for run, twin in zip(runs, alone, strict=True):
         assert results(client, run) == results(client, twin), run.spec.algorithm
         assert "Resumed" not in str(client.log(run))

@@ -4,21 +4,10 @@ import numpy as np
 import pytest
 
 from gymdeck_worker.algorithms import ALGORITHMS
+from tests.algorithms import PARAMS
 from tests.worker.offline import Offline, spec_of, trained
 
 BUILT_IN = ["ppo", "dqn", "sac", "td3", "ddpg", "a2c", "es", "q-learning", "graph", "graph-simple"]
-SMALL = {"hidden": [16], "learning_rate": 0.01}
-REPLAY = SMALL | {"batch_size": 32, "learning_starts": 50, "memory_size": 250, "train_every": 2}
-PARAMS = {
-    "ppo": SMALL | {"copies": 4, "rollout_steps": 16, "batch_size": 32, "epochs": 3},
-    "a2c": SMALL | {"copies": 4, "rollout_steps": 4},
-    "dqn": REPLAY | {"copies": 2, "target_every": 50, "dueling": True, "keep_failures": 3},
-    "sac": REPLAY | {"normalize_rewards": True},
-    "td3": REPLAY | {"n_step": 2, "critic_normalization": "layer"},
-    "ddpg": REPLAY
-    | {"noise_kind": "ornstein-uhlenbeck", "noise": 0.5, "actor_normalization": "batch"},
-    "es": {"population": 8, "noise": 0.5, "learning_rate": 0.3, "restart_when_stuck": True},
-}
 every_algorithm = pytest.mark.parametrize("algorithm", BUILT_IN)
 
 
