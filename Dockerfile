@@ -1,9 +1,10 @@
-FROM python:3.12-slim-bookworm AS wheel
+# The Python that constraints.txt is tested with.
+FROM python:3.11-slim-bookworm AS wheel
 WORKDIR /source
 COPY . .
 RUN pip wheel --no-deps --wheel-dir /wheels .
 
-FROM python:3.12-slim-bookworm
+FROM python:3.11-slim-bookworm
 # OSMesa draws MuJoCo's pictures without a display; g++ compiles the updates of long runs.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends libosmesa6 libgl1 g++ \

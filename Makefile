@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Empty takes PyPI's torch, which on Linux brings CUDA along.
+TORCH_INDEX ?=
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
@@ -7,7 +9,6 @@ STAMPS := .venv/stamps
 PAGE := backend/gymdeck_backend/static/index.html
 # Folders are listed too, so that removing a file counts as a change.
 FRONTEND_SOURCES := $(shell find frontend -mindepth 1 -name node_modules -prune -o -print)
-TYPED_SCRIPTS := hatch_build.py $(wildcard benchmarks examples)
 
 .PHONY: install run test lint chromium
 .DELETE_ON_ERROR:
@@ -15,7 +16,8 @@ TYPED_SCRIPTS := hatch_build.py $(wildcard benchmarks examples)
 install: $(STAMPS)/python $(PAGE)
 
 run: install
-	"$(BIN)/gymdeck" serve $(ARGS)
+	@echo "For gymdeck commands in another terminal, first type: source .venv/bin/activate"
+	@"$(BIN)/gymdeck" serve $(ARGS)
 
 test: lint chromium
 	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
@@ -24,7 +26,7 @@ lint: install $(STAMPS)/dev
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
-	"$(BIN)/mypy" --explicit-package-bases $(TYPED_SCRIPTS)
+	"$(BIN)/mypy" --explicit-package-bases hatch_build.py benchmarks examples
 	cd frontend && npm run check
 
 chromium: $(STAMPS)/dev
@@ -41,23 +43,30 @@ $(STAMPS)/venv:
 
 # Torch goes first and alone, so that pip takes a build it finds locally before it looks further.
 $(STAMPS)/torch: constraints.txt | $(STAMPS)/venv
-	"$(BIN)/python" -m pip install $$(grep '^torch==' constraints.txt)
+	@echo "Installing torch. Without a GPU, docs/install.md shows how to take a smaller one."
+	@"$(BIN)/python" -m pip install $(addprefix --index-url ,$(TORCH_INDEX)) $$(grep '^torch==' constraints.txt)
 	@touch $@
 
 $(STAMPS)/python: pyproject.toml $(STAMPS)/torch | $(PAGE)
-	$(PIP) --editable ".[box2d,mujoco]"
+	@echo "Installing Gymdeck and its libraries."
+	@$(PIP) --editable ".[box2d,mujoco]"
 	@touch $@
 
 $(STAMPS)/dev: $(STAMPS)/python
-	$(PIP) --editable ".[box2d,mujoco,ray,dev]"
+	@echo "Installing the tools for tests."
+	@$(PIP) --editable ".[box2d,mujoco,ray,dev]"
 	@touch $@
 
+# The build hook says whether Node.js must come from PyPI. Naming hatchling again keeps pip's list
+# from being empty.
 $(STAMPS)/node: frontend/package.json frontend/package-lock.json | $(STAMPS)/venv
-	$(PIP) hatchling
-	$(PIP) hatchling $$("$(BIN)/python" -c 'import hatch_build; print(*hatch_build.node_requirements())')
-	cd frontend && npm ci --include=dev
+	@echo "Installing the dashboard's libraries."
+	@$(PIP) hatchling
+	@$(PIP) hatchling $$("$(BIN)/python" -c 'import hatch_build; print(*hatch_build.node_requirements())')
+	@cd frontend && npm ci --include=dev --ignore-scripts
 	@touch $@
 
 $(PAGE): $(STAMPS)/node $(FRONTEND_SOURCES)
-	cd frontend && npm run build
+	@echo "Building the dashboard."
+	@cd frontend && npm run --silent build -- --logLevel warn
 	@touch $@
