@@ -60,6 +60,7 @@ class Reinforce(Agent[ReinforceParams]):
 
     def explore(self, observations: Array, masks: Array | None) -> Moves:
         logits = self.actor.outputs(observations)
+        # The largest logit under Gumbel noise is a sample from their softmax.
         return Moves((logits + self.rng.gumbel(size=logits.shape)).argmax(1))
 
     def learn(self, step: Transitions) -> Metrics:
@@ -74,7 +75,12 @@ class Reinforce(Agent[ReinforceParams]):
         for row in reversed(range(len(returns) - 1)):
             returns[row] += self.params.gamma * returns[row + 1] * (not self.ends[row])
         advantages = (returns - returns.mean()) / (returns.std() + 1e-8)
-        batch = {"observations": self.observations, "actions": self.actions, "gains": advantages}
+        batch = {
+            "observations": self.observations,
+            "actions": self.actions,
+            "advantages": advantages,
+        }
+        # A learner takes a stack of batches, one for each update.
         batches = {name: rows[None] for name, rows in batch.items()}
         return self.learner.run(self.update, batches, {"rate": self.params.learning_rate})
 
@@ -82,7 +88,8 @@ class Reinforce(Agent[ReinforceParams]):
         """A pure function of tensors, so that it can also be compiled or run as a CUDA graph."""
         weights = tracked(state["weights"])
         encoder, head = self.network.bind(weights)
-        logs = head(encoder(batch["observations"])).log_softmax(1)
-        loss = -(logs.gather(1, batch["actions"][:, None]).squeeze(1) * batch["gains"]).mean()
-        entropy = -(logs.exp() * logs).sum(1).mean()
+        log_probabilities = head(encoder(batch["observations"])).log_softmax(1)
+        of_taken = log_probabilities.gather(1, batch["actions"][:, None]).squeeze(1)
+        loss = -(of_taken * batch["advantages"]).mean()
+        entropy = -(log_probabilities.exp() * log_probabilities).sum(1).mean()
         return descend(state, "weights", weights, loss, settings["rate"]), {"entropy": entropy}

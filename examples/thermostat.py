@@ -1,6 +1,7 @@
 """An environment of your own, with a baseline.
 
 gymdeck serve --import examples/thermostat.py
+gymdeck run Thermostat-v0 ppo
 """
 
 from typing import Any
@@ -19,7 +20,12 @@ COMFORTABLE = 21.0
 class Thermostat(gymnasium.Env[Observation, np.int64]):
     """Switch a slow radiator on and off to keep a room at 21 °C."""
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 20}
+    metadata = {
+        "render_modes": ["rgb_array"],
+        "render_fps": 20,
+        "observation_names": ["room", "radiator"],
+        "action_names": ["off", "heat"],
+    }
 
     def __init__(self, outside: float = 5.0, render_mode: str | None = None) -> None:
         self.outside, self.render_mode = outside, render_mode
@@ -31,30 +37,32 @@ class Thermostat(gymnasium.Env[Observation, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self.rooms, self.radiator, self.energy = [self.np_random.uniform(14, 26)], 0.0, 0
+        self.temperatures = [self.np_random.uniform(14, 26)]
+        self.radiator, self.energy = 0.0, 0
         return self._observe(), {}
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         self.radiator += 0.15 * (float(action) - self.radiator)
         self.energy += int(action)
-        room = self.rooms[-1]
+        room = self.temperatures[-1]
         room += 1.2 * self.radiator + 0.03 * (self.outside - room) + self.np_random.normal(0, 0.05)
-        self.rooms.append(room)
+        self.temperatures.append(room)
         error = abs(room - COMFORTABLE)
         # The numbers in an episode's last info are charted, and is_success as a rate.
         info = {"energy": self.energy, "is_success": error < 0.5}
         return self._observe(), -error, False, False, info
 
     def render(self) -> Any:
+        """The room's temperature so far, over a line at 21 °C."""
         image = np.full((240, 404, 3), 245, np.uint8)
         image[119:121] = (160, 160, 160)
-        for step, room in enumerate(self.rooms[-101:]):
+        for step, room in enumerate(self.temperatures[-101:]):
             row = int(np.clip(120 - 14 * (room - COMFORTABLE), 2, 238))
             image[row - 2 : row + 2, 4 * step : 4 * step + 4] = (200, 90, 20)
         return image
 
     def _observe(self) -> Observation:
-        return np.array([self.rooms[-1], self.radiator], np.float32)
+        return np.array([self.temperatures[-1], self.radiator], np.float32)
 
 
 gymnasium.register(
