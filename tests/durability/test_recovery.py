@@ -1,4 +1,6 @@
 import os
+import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -153,3 +155,24 @@ def test_eight_runs_write_while_another_is_exported(lab):
         assert not (lab.data / "runs" / run.id).exists()
     wait_for(lambda: not any(map(is_alive, jobs)))
     assert "Traceback" not in lab.output()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only here do jobs come from a fork server.")
+def test_a_job_is_not_given_to_a_spare_process_that_has_died(lab):
+    def spares():
+        return [each for child in lab.worker().children() for each in child.children()]
+
+    def plans():
+        return lab.client.plan("CartPole-v1", "ppo").spec.algorithm == "ppo"
+
+    assert plans()
+    dead = wait_for(spares)
+    parent = dead[0].parent()
+    for process in dead:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    # Their parent has then told the worker.
+    wait_for(lambda: not any(each.is_running() for each in dead) and parent.status() == "sleeping")
+    assert plans()
+    kill(lab, parent)
+    assert plans()

@@ -63,7 +63,8 @@ class Processes:
         return list(self._running)
 
     def start(self, job: Job) -> None:
-        self._running[job.id] = (job, starting := self._spares.popleft())
+        starting = asyncio.create_task(self._living(self._spares.popleft()))
+        self._running[job.id] = (job, starting)
         self._refill()
         watcher = asyncio.create_task(self._watch(job, starting))
         self._watchers.add(watcher)
@@ -99,9 +100,17 @@ class Processes:
 
     def _refill(self) -> None:
         while len(self._spares) < _SPARES:
-            self._spares.append(
-                asyncio.create_task(asyncio.to_thread(JobProcess, self._context, self._server))
-            )
+            self._spares.append(asyncio.create_task(self._new_process()))
+
+    async def _new_process(self) -> "JobProcess":
+        return await asyncio.to_thread(JobProcess, self._context, self._server)
+
+    async def _living(self, spare: "asyncio.Task[JobProcess]") -> "JobProcess":
+        """A spare may have been killed while it waited, or have lost the process that forked it."""
+        if (process := await spare).is_alive():
+            return process
+        process.ask_to_leave()
+        return await self._new_process()
 
     async def _watch(self, job: Job, starting: "asyncio.Task[JobProcess]") -> None:
         process = await starting
@@ -141,6 +150,9 @@ class JobProcess:
             self._fault = f"could not be started ({error})"
         self.pid: int | None = self._process.pid
         theirs.close()
+
+    def is_alive(self) -> bool:
+        return bool(self.pid and self._process.is_alive())
 
     def send(self, message: Job | str) -> None:
         with suppress(OSError):

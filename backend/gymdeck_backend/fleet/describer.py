@@ -18,8 +18,7 @@ from gymdeck_backend.fleet.workers import Fleet
 DESCRIBE_SECONDS = 120
 SLOW_SOURCE_SECONDS = 15
 """After this long, a source that is still being imported holds nothing else up."""
-BUILT_IN_TRIES = 5
-"""A source that ends its parent process takes the worker's spare processes along."""
+BUILT_IN_TRIES = 3
 
 logger = logging.getLogger(__name__)
 
