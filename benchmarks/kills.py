@@ -16,7 +16,8 @@ import psutil
 
 from gymdeck import GymdeckError
 from gymdeck.messages.runs import Run
-from tests.durability.runs import PARAMS, results, small
+from tests.algorithms import PARAMS
+from tests.durability.runs import results, small
 from tests.harness import Server, is_alive, wait_for
 
 SLOTS = 4

@@ -8,14 +8,14 @@ time is left out as warming up. Start, middle and end are the medians of a fifth
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import psutil
-from playwright.sync_api import Browser, CDPSession
 
-from benchmarks.browser import chromium, signed_in
-from tests.harness import Server
+from benchmarks.browser import bare_tab
+from tests.harness import Server, wait_for
 
 SAMPLES = 120
 RUN = {
@@ -28,15 +28,11 @@ RUN = {
 }
 
 
-def renderers(browser: Browser) -> list[psutil.Process]:
-    listed = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-    return [psutil.Process(each["id"]) for each in listed if each["type"] == "renderer"]
-
-
 def sample(
-    server: Server, tab: list[psutil.Process], tools: CDPSession
+    server: Server, browser: psutil.Process, tools: Callable[[str], Any]
 ) -> Iterator[tuple[str, float]]:
-    tools.send("HeapProfiler.collectGarbage")
+    tools("HeapProfiler.collectGarbage")
+    tab = [each for each in browser.children(True) if "--type=renderer" in " ".join(each.cmdline())]
     training, *playing = server.jobs()
     for name, processes in {
         "server": [server.backend()],
@@ -46,22 +42,21 @@ def sample(
         "tab": tab,
     }.items():
         yield f"{name}, resident MB", sum(each.memory_info().rss for each in processes) / 1e6
-    yield "tab, script heap MB", tools.send("Runtime.getHeapUsage")["usedSize"] / 1e6
-    yield "tab, elements", tools.send("Memory.getDOMCounters")["nodes"]
+    yield "tab, script heap MB", tools("Runtime.getHeapUsage")["usedSize"] / 1e6
+    yield "tab, elements", tools("Memory.getDOMCounters")["nodes"]
 
 
 def main(minutes: float) -> None:
     samples = defaultdict(list)
-    with Server() as server, chromium() as browser:
+    with Server() as server:
         run = server.client.launch("CartPole-v1", "dqn", seed=0, **RUN)
-        page = signed_in(browser, server, f"/runs/{run.id}")
-        page.locator('[aria-label="Player"] canvas').first.wait_for()
-        tab, tools = renderers(browser), page.context.new_cdp_session(page)
-        began = time.monotonic()
-        for due in np.linspace(minutes / 10, minutes, SAMPLES):
-            page.wait_for_timeout(1000 * max(began + 60 * due - time.monotonic(), 0))
-            for name, value in sample(server, tab, tools):
-                samples[name].append(((time.monotonic() - began) / 60, value))
+        with bare_tab(f"{server.url}/runs/{run.id}#token={server.token}") as (browser, tools):
+            wait_for(lambda: len(server.jobs()) == 2)  # the trainer and the tab's player
+            began = time.monotonic()
+            for due in np.linspace(minutes / 10, minutes, SAMPLES):
+                time.sleep(max(began + 60 * due - time.monotonic(), 0))
+                for name, value in sample(server, browser, tools):
+                    samples[name].append(((time.monotonic() - began) / 60, value))
         run = server.client.run(run)
     print(f"{minutes:g} minutes, {run.steps:,} steps, {run.episodes:,} episodes; {run.status}\n")
     print("| what | start | middle | end | slope per minute |\n| --- | ---: | ---: | ---: | ---: |")

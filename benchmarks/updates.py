@@ -1,12 +1,13 @@
-"""Times one gradient update eagerly, compiled, and as a CUDA graph: python -m benchmarks.updates
+"""Times one gradient update in each way that it can run: python -m benchmarks.updates
 
 Each figure includes sampling the batch and moving it to the device.
 """
 
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from gymdeck_worker.environments.arena import Arena
 from gymdeck_worker.environments.groups import LocalGroup
 from gymdeck_worker.environments.recipe import Recipe
 from gymdeck_worker.jobs.resolve import resolve
+from gymdeck_worker.learning.tape import Tape
 from gymdeck_worker.learning.updates import Engine
 from gymdeck_worker.training.copies import Copies
 from gymdeck_worker.training.setup import task_of
@@ -55,13 +57,16 @@ def milliseconds(case: str, engine: Engine) -> float:
 def main() -> None:
     torch.set_num_threads(1)
     torch.backends.cudnn.deterministic = True
-    ways = {"CPU eager": Engine(), "CPU compiled": Engine(compiled=True)}
+    ways = {"CPU eager": Engine(), "CPU tape": Engine(), "CPU compiled": Engine(compiled=True)}
     if torch.cuda.is_available():
         ways |= {"CUDA eager": Engine("cuda"), "CUDA graph": Engine("cuda", compiled=True)}
     print("| ms per update |", " | ".join(ways), "|")
     print("| --- |" + " ---: |" * len(ways))
     for case in CASES:
-        cells = (f"{milliseconds(case, engine):.2f}" for engine in ways.values())
+        cells = []
+        for way, engine in ways.items():
+            with patch.object(Tape, "playable", False) if way == "CPU eager" else nullcontext():
+                cells.append(f"{milliseconds(case, engine):.2f}")
         print(f"| {case} |", " | ".join(cells), "|", flush=True)
 
 

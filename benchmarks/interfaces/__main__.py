@@ -14,11 +14,12 @@ from functools import partial
 from playwright.sync_api import Page
 
 from benchmarks.browser import chromium, signed_in
-from benchmarks.interfaces.features import DOWNLOAD, FEATURES, Feature
+from benchmarks.interfaces.features import DOWNLOAD, FEATURES, UPLOAD, Feature
 from benchmarks.interfaces.inputs import SIZES, Inputs, Size
 from tests.harness import Server
 
 Timed = Callable[[], object]
+FILE_INPUT = "input[type=file]"
 
 
 def milliseconds(work: Timed) -> str:
@@ -52,8 +53,8 @@ def by_browser(page: Page, feature: Feature, inputs: Inputs) -> Timed:
     path, *clicks, outcome = (each.format(i=inputs) for each in feature.browser)
 
     def click(selector: str) -> None:
-        if selector == "input[type=file]":
-            page.set_input_files(selector, inputs.archive)
+        if selector.startswith(UPLOAD):
+            page.set_input_files(FILE_INPUT, selector.removeprefix(UPLOAD))
         else:
             # A real click would first wait for animations to end.
             page.dispatch_event(selector, "click")
@@ -65,7 +66,9 @@ def by_browser(page: Page, feature: Feature, inputs: Inputs) -> Timed:
     for step in before:
         step()
     if clicks:
-        page.wait_for_selector(clicks[-1], state="attached")
+        page.wait_for_selector(
+            FILE_INPUT if clicks[-1].startswith(UPLOAD) else clicks[-1], state="attached"
+        )
         page.wait_for_timeout(300)
 
     def act() -> None:
@@ -88,6 +91,8 @@ def measure(size: Size, features: list[Feature]) -> Iterator[str]:
     with Server("--slots", "1") as server, chromium() as browser:
         inputs, page = Inputs(server, size, server.home), signed_in(browser, server, "/")
         page.wait_for_selector("tbody")
+        # Chromium goes on starting for a while, which would slow whatever came first.
+        page.wait_for_timeout(3000)
         for feature in features:
             cells = []
             for has, way in (

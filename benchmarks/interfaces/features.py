@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from benchmarks.interfaces.inputs import Inputs
 
 Act = Callable[[Inputs], object]
-DOWNLOAD = "download"
+DOWNLOAD, UPLOAD = "download", "upload "
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ def menu(page: str, opener: str, item: str) -> list[str]:
     return [page, button(opener), f'[role=menuitem]:has-text("{item}")', DOWNLOAD]
 
 
+def spec_file(name: str) -> list[str]:
+    launch = 'button:has-text("Launch this")'
+    return ["/launch", f"{UPLOAD}{{i.folder}}/{name}.json", launch, button("Stop")]
+
+
 def export(what: str, item: str) -> Feature:
     return Feature(
         f"export {what}",
@@ -44,6 +49,7 @@ def export(what: str, item: str) -> Feature:
 RUN, TARGET, EXPERIMENT = "/runs/{i.run}", "/runs/{i.target}", "/experiments/{i.target}"
 CURVE, CONFIRM = ".scatterlayer .js-line", "[role=dialog] button[type=submit]"
 STATUS = "[role=group][aria-label=Status]"
+QUEUED = "[aria-label=Queue] li"
 
 # fmt: off
 FEATURES = [
@@ -106,7 +112,7 @@ FEATURES = [
             lambda i: i.client.export_run(i.run, i.file), "export {i.run} -o {i.file}",
             menu(RUN, "More actions", "whole run")),
     Feature("import an archive", "POST /runs/import", lambda i: i.client.import_run(i.archive),
-            "import {i.archive}", ["/", "input[type=file]", STATUS],
+            "import {i.archive}", ["/", UPLOAD + "{i.archive}", STATUS],
             body=lambda i: i.archive.read_bytes(), prepare=Inputs.settle),
     Feature("delete", f"DELETE {TARGET}", lambda i: i.client.delete(i.target),
             "delete -y {i.target}",
@@ -126,7 +132,7 @@ FEATURES = [
             menu("/compare?runs={i.joined}", "Export", "Results and")),
     Feature("launch an experiment", "POST /experiments",
             lambda i: i.client.launch_experiment(**i.design),
-            "run -f {i.folder}/design.json --detach",
+            "run -f {i.folder}/design.json --detach", spec_file("design"),
             body=lambda i: i.design, prepare=Inputs.settle),
     Feature("read an experiment", f"GET {EXPERIMENT}", lambda i: i.client.experiment(i.target),
             "experiment show {i.target}", [EXPERIMENT, '[aria-label="Verdict"]'],
@@ -134,23 +140,37 @@ FEATURES = [
     Feature("list experiments", "GET /experiments", lambda i: i.client.experiments(),
             "experiment list", ["/experiments", "a[href^='/experiments/']"],
             prepare=Inputs.any_experiment),
+    Feature("workers", "GET /workers", lambda i: i.client.workers(), "workers",
+            ["/workers", "[aria-label^='Worker ']"], prepare=Inputs.queue),
+    Feature("queue", "GET /queue", lambda i: i.client.queue(), "queue",
+            ["/workers", QUEUED], prepare=Inputs.queue),
+    Feature("move in the queue", "PATCH /queue/{i.target}", lambda i: i.client.move(i.target, 1),
+            "move {i.target} 1",
+            ["/workers", f"{QUEUED}:last-child button", "text=is now number 1"],
+            body=lambda i: {"position": 1}, prepare=Inputs.queue),
     Feature("stop an experiment", f"POST {EXPERIMENT}/stop",
             lambda i: i.client.stop_experiment(i.target), "experiment stop {i.target}",
             [EXPERIMENT, button("Stop"), button("Resume")], prepare=Inputs.resumed_experiment),
     Feature("resume an experiment", f"POST {EXPERIMENT}/resume",
             lambda i: i.client.resume_experiment(i.target), "experiment resume {i.target} --detach",
             [EXPERIMENT, button("Resume"), button("Stop")], prepare=Inputs.stopped_experiment),
+    Feature("add seeds", f"POST {EXPERIMENT}/seeds", lambda i: i.client.add_seeds(i.target, 5),
+            "experiment add-seeds {i.target} 5 --detach",
+            [EXPERIMENT, button("Add seeds"), CONFIRM, "body:not(:has([role=dialog]))"],
+            body=lambda i: {"seeds": 5}, prepare=Inputs.resumed_experiment),
     Feature("delete an experiment", f"DELETE {EXPERIMENT}",
             lambda i: i.client.delete_experiment(i.target), "experiment delete -y {i.target}",
             [EXPERIMENT, button("Delete"), CONFIRM, 'h1 >> text="Experiments"'],
             prepare=Inputs.any_experiment),
     Feature("launch a sweep", "POST /sweeps", lambda i: i.client.launch_sweep(**i.search),
-            "run -f {i.folder}/search.json --detach",
+            "run -f {i.folder}/search.json --detach", spec_file("search"),
             body=lambda i: i.search, prepare=Inputs.settle),
     Feature("read a sweep", "GET /sweeps/{i.target}", lambda i: i.client.sweep(i.target),
             "sweep show {i.target}", ["/sweeps/{i.target}", "text=trials have ended"],
             prepare=Inputs.sweep),
     Feature("lessons", "GET /lessons", lambda i: i.client.lessons(), "lesson",
-            prepare=Inputs.settle),
+            ["/experiments", "[aria-label=Lessons]"], prepare=Inputs.settle),
+    Feature("share", "GET /watch-link", lambda i: i.client.watch_link(), "share",
+            ["/", button("Share a watch-only link"), "text=#token="]),
 ]
 # fmt: on

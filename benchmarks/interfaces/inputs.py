@@ -100,6 +100,10 @@ class Inputs:
         self.any_experiment()
         self.client.stop_experiment(self.target)
 
+    def queue(self) -> None:
+        self.resumed_experiment()
+        self.target = self.client.queue(limit=1000).runs[-1].id
+
     def sweep(self) -> None:
         self.target = (self.client.sweeps() or [self.client.launch_sweep(**self.search)])[0].id
 

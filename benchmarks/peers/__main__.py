@@ -27,7 +27,7 @@ from tests.harness import Server
 
 T = TypeVar("T")
 LIBRARIES = ("stable_baselines3", "sbx")
-COMPILED, EAGER = {"compile": "always"}, {"compile": "never"}
+COMPILED, TAPED = {"compile": "always"}, {"compile": "never"}
 TAXI_CADENCE = 2000
 
 
@@ -59,12 +59,12 @@ def equal(client: Client, _: float) -> None:
     square = torch.ones(1024, 1024)
     peak = 2 * 1024**3 / min(timeit.repeat(lambda: product(square, square), number=1, repeat=50))
     share = f"share of {peak / 1e9:.0f} GFLOP/s"
-    head("steps/s", "SB3", "SBX", "compiled", "eager", "compiled lead", "eager lead", share)
+    head("steps/s", "SB3", "SBX", "compiled", "no compiler", "compiled lead", "lead without", share)
     ratios = []
     for case in CASES:
         spec = client.plan(**case.zoo).spec
         peers = [apart(baselines.steps_per_second, each, spec, case.window) for each in LIBRARIES]
-        own = [ours.steps_per_second(client, case.zoo | w, case.window) for w in (COMPILED, EAGER)]
+        own = [ours.steps_per_second(client, case.zoo | w, case.window) for w in (COMPILED, TAPED)]
         ratios.append([each / max(peers) for each in own])
         used = f"{case.operations * own[0] / peak:.0%}" if case.operations else ""
         row(case.title, peers + own, ratios[-1], used)

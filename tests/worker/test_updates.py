@@ -14,8 +14,9 @@ from gymdeck_worker.learning import compiler
 from gymdeck_worker.learning.adam import descend, tracked, trainable
 from gymdeck_worker.learning.tape import Tape
 from gymdeck_worker.learning.updates import Engine, Learner
+from tests.algorithms import PARAMS
 from tests.worker.offline import Offline, spec_of
-from tests.worker.test_contract import PARAMS, interrupted, same_policy, small_spec
+from tests.worker.test_contract import interrupted, same_policy, small_spec
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
 WITH_GRADIENTS = ["ppo", "a2c", "dqn", "sac", "td3", "ddpg"]
