@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { answer, api } from "./client";
 import { queryClient, SHOWS_OWN_ERROR } from "./queryClient";
 import { useHealth } from "./session";
-import type { EnvRequest, RunRequest } from "./types";
+import type { EnvRequest, PresetRequest, RunRequest } from "./types";
 
 const useCatalog = <Part>(name: string, queryFn: () => Promise<Part>) =>
   useQuery({ queryKey: ["catalog", name], queryFn, staleTime: 60_000 });
@@ -46,6 +46,13 @@ export const planQuery = (body: RunRequest) =>
     queryFn: () => answer(api.POST("/api/plan", { body })),
     staleTime: Infinity,
     refetchOnWindowFocus: false,
+  });
+
+export const useSavePreset = () =>
+  useMutation({
+    mutationFn: (body: PresetRequest) => answer(api.POST("/api/presets", { body })),
+    onSuccess: () => queryClient.invalidateQueries({ queryKey: ["catalog", "presets"] }),
+    meta: SHOWS_OWN_ERROR,
   });
 
 export const useDeletePreset = (id: string) =>

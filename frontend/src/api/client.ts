@@ -5,7 +5,10 @@ import { serverUrl } from "./urls";
 
 export const api = createClient<paths>({ baseUrl: serverUrl() });
 
-export class ApiError extends Error {
+/** The parameters of a route that takes only an id. */
+export const byId = (id: string) => ({ path: { id } });
+
+class ApiError extends Error {
   constructor(
     message: string,
     /** The HTTP status, or 0 if the server did not answer. */

@@ -1,9 +1,8 @@
 import { useDidUpdate } from "@mantine/hooks";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api } from "./client";
-import { isLive } from "./experiments";
 import type { paths } from "./schema.gen";
-import type { Judge, Summary } from "./types";
+import { isActive, type Judge, type Summary } from "./types";
 
 export type CurvesQuery = NonNullable<paths["/api/compare/curves"]["get"]["parameters"]["query"]>;
 
@@ -13,7 +12,7 @@ export type Selection = { experiment: string } | { runs: [string] };
 const LIVE_MILLISECONDS = 1000;
 
 export const isTraining = (summary?: Summary) =>
-  Boolean(summary?.groups.some(({ runs }) => runs.some(({ status }) => isLive(status))));
+  Boolean(summary?.groups.some(({ runs }) => runs.some(isActive)));
 
 export const useSummary = (selection: Selection, judge: Judge | undefined, enabled = true) =>
   useQuery({

@@ -1,28 +1,9 @@
 /** Looking inside a run's policies. */
 
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { answer, api } from "./client";
+import { answer, api, byId } from "./client";
 import { SHOWS_OWN_ERROR } from "./queryClient";
-import { ofRun } from "./runs";
-import type { components } from "./schema.gen";
-import type { EvaluationRequest } from "./types";
-import { serverUrl } from "./urls";
-
-type Schemas = components["schemas"];
-
-export type Diagnosis = Schemas["Diagnosis"];
-export type Edge = Schemas["Edge"];
-export type Evaluation = Schemas["Evaluation"];
-export type MapCell = Schemas["MapCell"];
-export type PolicyMap = Schemas["PolicyMap"];
-export type Scene = Schemas["Scene"];
-export type Step = Schemas["Step"];
-export type Stress = Pick<EvaluationRequest, "env_kwargs" | "observation_noise" | "action_noise">;
-
-export function episodeUrl(id: string, snapshot: string, seed = 0, stress: Partial<Stress> = {}) {
-  const query = new URLSearchParams({ snapshot, seed: `${seed}`, stress: JSON.stringify(stress) });
-  return `${serverUrl().replace(/^http/, "ws")}/ws/runs/${encodeURIComponent(id)}/episode?${query}`;
-}
+import type { PolicyMap } from "./types";
 
 /** A snapshot never changes, so its maps are kept apart from the results that grow. */
 export const usePolicyMap = (
@@ -48,7 +29,7 @@ export const usePolicyMap = (
 export const useDiagnoses = (id: string) =>
   useQuery({
     queryKey: ["results", id, "diagnoses"],
-    queryFn: () => answer(api.GET("/api/runs/{id}/diagnoses", { params: ofRun(id) })),
+    queryFn: () => answer(api.GET("/api/runs/{id}/diagnoses", { params: byId(id) })),
   });
 
 export const useOnnx = (id: string) =>
@@ -56,7 +37,7 @@ export const useOnnx = (id: string) =>
     mutationFn: (snapshot: string) =>
       answer(
         api.GET("/api/runs/{id}/policy.onnx", {
-          params: { ...ofRun(id), query: { snapshot } },
+          params: { ...byId(id), query: { snapshot } },
           parseAs: "blob",
         }),
       ),

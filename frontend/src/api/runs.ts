@@ -1,14 +1,10 @@
 import { keepPreviousData, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
-import { answer, api } from "./client";
+import { answer, api, byId } from "./client";
 import { queryClient, SHOWS_OWN_ERROR } from "./queryClient";
 import type { components, paths } from "./schema.gen";
-import type { ResumeRequest, Run, RunRequest, RunUpdate } from "./types";
-import { serverUrl } from "./urls";
+import { isActive, type ResumeRequest, type Run, type RunRequest, type RunUpdate } from "./types";
 
 export type RunFilter = NonNullable<paths["/api/runs"]["get"]["parameters"]["query"]>;
-
-export const isActive = (run: Run) => run.status === "running" || run.status === "queued";
-export const ofRun = (id: string) => ({ path: { id } });
 
 export const useRuns = (query: RunFilter) =>
   useQuery({
@@ -21,14 +17,14 @@ export const useRuns = (query: RunFilter) =>
 export const runQuery = (id: string) =>
   queryOptions({
     queryKey: ["run", id],
-    queryFn: () => answer(api.GET("/api/runs/{id}", { params: ofRun(id) })),
+    queryFn: () => answer(api.GET("/api/runs/{id}", { params: byId(id) })),
   });
 
 /** The socket is the fast path. Polling notices what no event tells, such as a stall. */
 export const useRun = (id: string) =>
   useQuery({
     ...runQuery(id),
-    refetchInterval: ({ state }) => (state.data && isActive(state.data) ? 3000 : false),
+    refetchInterval: ({ state }) => (isActive(state.data) ? 3000 : false),
   });
 
 export const rememberRun = (run: Run) => queryClient.setQueryData(["run", run.id], run);
@@ -54,7 +50,7 @@ export const useLaunch = ({ showsOwnError = false } = {}) =>
 export const useForkRun = (id: string) =>
   useMutation({
     mutationFn: (body: components["schemas"]["ForkRequest"]) =>
-      answer(api.POST("/api/runs/{id}/fork", { params: ofRun(id), body })),
+      answer(api.POST("/api/runs/{id}/fork", { params: byId(id), body })),
     onSuccess: welcome,
     meta: SHOWS_OWN_ERROR,
   });
@@ -73,9 +69,6 @@ export const useImportRun = () =>
     onSuccess: welcome,
   });
 
-export const archiveUrl = (id: string) =>
-  `${serverUrl()}/api/runs/${encodeURIComponent(id)}/archive.zip`;
-
 /** Acts on every run, even if some refuse, and then reports those by name. */
 async function forEach(runs: Run[], act: (run: Run) => Promise<unknown>) {
   const outcomes = await Promise.allSettled(runs.map(act));
@@ -86,10 +79,10 @@ async function forEach(runs: Run[], act: (run: Run) => Promise<unknown>) {
 }
 
 const update = (id: string, body: RunUpdate) =>
-  answer(api.PATCH("/api/runs/{id}", { params: ofRun(id), body }));
+  answer(api.PATCH("/api/runs/{id}", { params: byId(id), body }));
 
 const resume = (id: string, body: ResumeRequest) =>
-  answer(api.POST("/api/runs/{id}/resume", { params: ofRun(id), body }));
+  answer(api.POST("/api/runs/{id}/resume", { params: byId(id), body }));
 
 export const useUpdateRun = (id: string) =>
   useMutation({
@@ -114,7 +107,7 @@ export const useResumeRuns = () =>
 export const useStopRuns = () =>
   useMutation({
     mutationFn: (runs: Run[]) =>
-      forEach(runs, (run) => answer(api.POST("/api/runs/{id}/stop", { params: ofRun(run.id) }))),
+      forEach(runs, (run) => answer(api.POST("/api/runs/{id}/stop", { params: byId(run.id) }))),
     onSettled: refreshRuns,
   });
 
@@ -129,7 +122,7 @@ export const useAddTags = (runs: Run[]) =>
 export const useDeleteRuns = () =>
   useMutation({
     mutationFn: (runs: Run[]) =>
-      forEach(runs, (run) => answer(api.DELETE("/api/runs/{id}", { params: ofRun(run.id) }))),
+      forEach(runs, (run) => answer(api.DELETE("/api/runs/{id}", { params: byId(run.id) }))),
     onSettled: refreshLists,
     meta: SHOWS_OWN_ERROR,
   });

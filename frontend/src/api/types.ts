@@ -2,7 +2,6 @@ import type { components } from "./schema.gen";
 
 type Schemas = components["schemas"];
 
-export type AlgorithmInfo = Schemas["AlgorithmInfo"];
 export type EnvCheck = Schemas["EnvCheck"];
 export type EnvInfo = Schemas["EnvInfo"];
 export type EnvRequest = Schemas["EnvRequest"];
@@ -17,11 +16,12 @@ export type PresetInfo = Schemas["PresetInfo"];
 export type Problem = Schemas["Problem"];
 export type ResumeRequest = Schemas["ResumeRequest"];
 export type Run = Schemas["Run"];
+export type RunPage = Schemas["RunPage"];
 export type RunRequest = Schemas["RunRequest"];
 export type RunSpec = Schemas["RunSpec"];
 export type RunUpdate = Schemas["RunUpdate"];
 export type Series = Schemas["Series"];
-export type WrapperInfo = Schemas["WrapperInfo"];
+export type WorkerInfo = Schemas["WorkerInfo"];
 
 export type Band = Schemas["Band"];
 export type Curves = Schemas["Curves"];
@@ -38,6 +38,15 @@ export type SweepRequest = Schemas["SweepRequest"];
 export type Trial = Schemas["Trial"];
 export type Winner = Schemas["Winner"];
 
+export type Diagnosis = Schemas["Diagnosis"];
+export type Edge = Schemas["Edge"];
+export type Evaluation = Schemas["Evaluation"];
+export type MapCell = Schemas["MapCell"];
+export type PolicyMap = Schemas["PolicyMap"];
+export type Scene = Schemas["Scene"];
+export type Step = Schemas["Step"];
+export type Stress = Pick<EvaluationRequest, "env_kwargs" | "observation_noise" | "action_noise">;
+
 export type Judge = Summary["judge"];
 export type Status = Run["status"];
 export type Axis = keyof Moment;
@@ -49,3 +58,7 @@ export type RunEvent = Schemas["StatusEvent" | "EpisodesEvent" | "MetricsEvent" 
 export const RETURN = "episode/return";
 export const EVALUATION = "evaluation/return";
 export const NO_PRESET = "defaults";
+
+/** Of a run, an experiment or a sweep. */
+export const isActive = (of?: { status: Status }) =>
+  of?.status === "running" || of?.status === "queued";

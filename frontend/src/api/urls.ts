@@ -25,10 +25,13 @@ export const urls = {
   apiDocs: () => address("/api/docs"),
   episodes: (id: string) => address(`/api${run(id)}/episodes.csv`),
   snapshot: (id: string, snapshot: string) => address(`/api${run(id)}/snapshots/${snapshot}`),
+  archive: (id: string) => address(`/api${run(id)}/archive.zip`),
   spec: (family: "runs" | "experiments", id: string) =>
     address(`/api/${family}/${encodeURIComponent(id)}/spec.yaml`),
   compared: (file: string, query: Query) => address(`/api/compare/${file}`, query),
   updates: (id: string) => socket(`/ws${run(id)}`, { after: "latest" }),
   player: (id: string, snapshot: string, seed?: number) =>
     socket(`/ws${run(id)}/play`, { snapshot, seed }),
+  episode: (id: string, snapshot: string, seed = 0, stress = {}) =>
+    socket(`/ws${run(id)}/episode`, { snapshot, seed, stress: JSON.stringify(stress) }),
 };

@@ -1,9 +1,9 @@
 import { useDidUpdate, useDocumentVisibility } from "@mantine/hooks";
 import { useEffect } from "react";
 import { queryClient } from "./queryClient";
-import { isActive, rememberRun } from "./runs";
+import { rememberRun } from "./runs";
 import { openSocket } from "./socket";
-import { EVALUATION, RETURN, type Run, type RunEvent } from "./types";
+import { EVALUATION, isActive, RETURN, type Run, type RunEvent } from "./types";
 import { urls } from "./urls";
 
 const CURVE_MILLISECONDS = 400;

@@ -1,11 +1,8 @@
+import { clamp } from "@mantine/hooks";
 import { keepPreviousData, useIsMutating, useMutation, useQuery } from "@tanstack/react-query";
-import { answer, api } from "./client";
+import { answer, api, byId } from "./client";
 import { queryClient } from "./queryClient";
-import { ofRun } from "./runs";
-import type { components } from "./schema.gen";
-
-export type WorkerInfo = components["schemas"]["WorkerInfo"];
-type RunPage = components["schemas"]["RunPage"];
+import type { RunPage } from "./types";
 
 const QUEUE = ["queue"];
 const POLL_MILLISECONDS = 1500;
@@ -39,7 +36,7 @@ export function useMoveInQueue(limit: number) {
     mutationKey: QUEUE,
     scope: { id: "queue" },
     mutationFn: ({ id, position }: { id: string; position: number }) =>
-      answer(api.PATCH("/api/queue/{id}", { params: ofRun(id), body: { position } })),
+      answer(api.PATCH("/api/queue/{id}", { params: byId(id), body: { position } })),
     onSettled() {
       const isLast = queryClient.isMutating({ mutationKey: QUEUE }) === 1;
       if (isLast) void queryClient.invalidateQueries({ queryKey: QUEUE });
@@ -50,7 +47,7 @@ export function useMoveInQueue(limit: number) {
     const run = page?.runs.find((run) => run.id === id);
     if (!page || !run) return undefined;
     const present = page.runs.indexOf(run) + 1;
-    const position = Math.min(Math.max(destination(present), 1), page.runs.length);
+    const position = clamp(destination(present), 1, page.runs.length);
     if (position === present) return undefined;
     const runs = page.runs.filter((other) => other !== run);
     runs.splice(position - 1, 0, run);

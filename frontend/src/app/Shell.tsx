@@ -1,6 +1,8 @@
 import { ActionIcon, Tooltip, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { useDidUpdate } from "@mantine/hooks";
 import { IconApi, IconMoon, IconSun } from "@tabler/icons-react";
-import { Link, NavLink, Outlet, ScrollRestoration } from "react-router";
+import { useRef } from "react";
+import { Link, Outlet, ScrollRestoration, useLocation } from "react-router";
 import { useCatalogRefresh } from "../api/catalog";
 import { urls } from "../api/urls";
 import { OwnerOnly } from "../session/OwnerOnly";
@@ -27,26 +29,50 @@ function SchemeSwitch() {
   );
 }
 
+function Links() {
+  const { pathname } = useLocation();
+  const link = (to: string, title: string, pages: RegExp) => (
+    <Link
+      to={to}
+      aria-current={pages.test(pathname) ? (pathname === to ? "page" : true) : undefined}
+    >
+      {title}
+    </Link>
+  );
+  return (
+    <nav className={classes.links}>
+      {link("/", "Runs", /^\/($|runs|compare)/)}
+      {link("/experiments", "Experiments", /^\/(experiments|sweeps)/)}
+      {link("/workers", "Workers", /^\/workers/)}
+      <OwnerOnly>{link("/launch", "Launch", /^\/launch/)}</OwnerOnly>
+    </nav>
+  );
+}
+
 export function Shell() {
   useCatalogRefresh();
+  const main = useRef<HTMLElement>(null);
+  const focusMain = () => main.current?.focus({ preventScroll: true });
+  useDidUpdate(focusMain, [useLocation().pathname]);
   return (
     <>
       <header className={classes.header}>
         <div className={classes.bar}>
+          <a
+            href="#content"
+            className={classes.skip}
+            onClick={(event) => {
+              event.preventDefault();
+              focusMain();
+            }}
+          >
+            Skip to the content
+          </a>
           <Link to="/" className={classes.brand} aria-label="Gymdeck">
             <img src={urls.logo()} alt="" width={26} height={26} />
             <span>Gymdeck</span>
           </Link>
-          <nav className={classes.links}>
-            <NavLink to="/" end>
-              Runs
-            </NavLink>
-            <NavLink to="/experiments">Experiments</NavLink>
-            <NavLink to="/workers">Workers</NavLink>
-            <OwnerOnly>
-              <NavLink to="/launch">Launch</NavLink>
-            </OwnerOnly>
-          </nav>
+          <Links />
           <ConnectionLamp />
           <Share />
           <Tooltip label="API reference">
@@ -66,7 +92,7 @@ export function Shell() {
           <SchemeSwitch />
         </div>
       </header>
-      <main className={classes.main}>
+      <main ref={main} id="content" tabIndex={-1} className={classes.main}>
         <ConnectionNotice />
         <Outlet />
       </main>

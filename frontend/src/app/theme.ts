@@ -15,6 +15,8 @@ export const palettes = {
     accent: "#0b7568",
     raw: "rgba(11, 117, 104, 0.3)",
     evaluation: "#c96a08",
+    /** The edge of an empty checkbox. */
+    control: "#8f9692",
   },
   dark: {
     page: "#0e1413",
@@ -27,6 +29,7 @@ export const palettes = {
     accent: "#4fd1bb",
     raw: "rgba(79, 209, 187, 0.3)",
     evaluation: "#ffb547",
+    control: "#71807c",
   },
 };
 
@@ -34,7 +37,7 @@ export type Palette = typeof palettes.light;
 
 // prettier-ignore
 const colors = {
-  deck: ["#e7f6f2", "#cdece5", "#9fdccf", "#6fd6c3", "#4fd1bb", "#1fa893", "#118c7c", "#0b7568", "#095f55", "#084c45"],
+  deck: ["#e7f6f2", "#cdece5", "#9fdccf", "#6fd6c3", "#4fd1bb", "#1fa893", "#0e8273", "#0b7568", "#095f55", "#084c45"],
   gray: ["#f8f7f3", "#f0efe9", "#e7e5dd", "#dddbd1", "#cbcac0", "#8f9692", "#616b68", "#49524f", "#313a38", "#182120"],
   dark: ["#e4eae8", "#b9c4c1", "#93a19d", "#71807c", "#33403d", "#283331", "#1d2725", "#171f1e", "#101716", "#0e1413"],
 } as const;
@@ -72,9 +75,17 @@ export const theme = createTheme({
         centered: true,
         overlayProps: { backgroundOpacity: 0.4 },
         closeButtonProps: { "aria-label": "Close" },
+        // Hiding the scroll bar would make the body scroll, and unstick the page's header.
+        removeScrollProps: { removeScrollBar: false },
+        // The page has a banner already.
+        attributes: { header: { role: "presentation" } },
       },
     },
-    Menu: { defaultProps: { shadow: "md", position: "bottom-end" } },
+    Menu: {
+      defaultProps: { shadow: "md", position: "bottom-end", withInitialFocusPlaceholder: false },
+    },
+    Notification: { defaultProps: { closeButtonProps: { "aria-label": "Dismiss" } } },
+    Skeleton: { defaultProps: { radius: 12 } },
   },
 });
 
@@ -97,8 +108,21 @@ const darkWashes = Object.fromEntries(
   }),
 );
 
+/** Mantine's own shades of these give text less than the contrast of 4.5 that WCAG asks for. */
+const legible = {
+  both: { "--mantine-color-red-filled": "#c92a2a", "--mantine-color-red-filled-hover": "#b02525" },
+  light: {
+    "--mantine-color-error": "#c92a2a",
+    "--mantine-color-placeholder": "#707976",
+    "--mantine-color-red-light-color": "#b02525",
+    "--mantine-color-orange-light-color": "#a63c06",
+    "--mantine-color-yellow-light-color": "#855400",
+  },
+  dark: { "--mantine-color-error": "#ff8787", "--mantine-color-placeholder": "#82908c" },
+};
+
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
-  light: { ...variablesOf(palettes.light), "--mantine-color-error": "#c92a2a" },
-  dark: { ...variablesOf(palettes.dark), ...darkWashes, "--mantine-color-error": "#ff8787" },
+  light: { ...variablesOf(palettes.light), ...legible.both, ...legible.light },
+  dark: { ...variablesOf(palettes.dark), ...darkWashes, ...legible.both, ...legible.dark },
 });

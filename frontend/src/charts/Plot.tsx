@@ -2,8 +2,10 @@ import { Center, Loader } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import type { Data, Layout, PlotlyHTMLElement, PlotRelayoutEvent } from "plotly.js";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { type KeyboardEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import { roomAroundFlatLine } from "./flatLine";
+import { rangeAfter } from "./keyZoom";
+import classes from "./Plot.module.css";
 
 export type Range = [number, number];
 
@@ -16,7 +18,7 @@ interface Props {
   figure: Figure;
   label: string;
   /** Gets undefined when the zoom is undone. */
-  onZoom: (range: Range | undefined) => void;
+  onZoom?: (range: Range | undefined) => void;
 }
 
 export const loadPlotly = () => import("./plotly");
@@ -32,7 +34,9 @@ export const usePlotly = () =>
     throwOnError: true,
   }).data;
 
-export const chartLoader = <Loader size="sm" color="gray" aria-label="Loading the chart" />;
+export const chartLoader = (
+  <Loader size="sm" color="gray" role="progressbar" aria-label="Loading the chart" />
+);
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "autosize" } as const;
 
@@ -46,8 +50,8 @@ export function Plot({ figure, label, onZoom }: Props) {
 
   const onRelayout = useEffectEvent((event: PlotRelayoutEvent) => {
     const [start, end] = [event["xaxis.range[0]"], event["xaxis.range[1]"]];
-    if (start !== undefined && end !== undefined) onZoom([start, end]);
-    else if (event["xaxis.autorange"]) onZoom(undefined);
+    if (start !== undefined && end !== undefined) onZoom?.([start, end]);
+    else if (event["xaxis.autorange"]) onZoom?.(undefined);
   });
 
   useEffect(() => {
@@ -78,12 +82,24 @@ export function Plot({ figure, label, onZoom }: Props) {
     };
   }, [Plotly]);
 
+  function onKeyDown(event: KeyboardEvent) {
+    const { key, ctrlKey, metaKey, altKey } = event;
+    const drawn = (graph.current as unknown as Partial<PlotlyHTMLElement>).layout;
+    if (!drawn || ctrlKey || metaKey || altKey) return;
+    const range = rangeAfter(key, drawn.xaxis.range as Range);
+    if (!range && key !== "0") return;
+    event.preventDefault();
+    onZoom?.(range);
+  }
+
   return (
     <div
       ref={frame}
       role="img"
       aria-label={label}
-      style={{ position: "absolute", inset: 0, overflow: "hidden" }}
+      className={classes.frame}
+      tabIndex={onZoom && 0}
+      onKeyDown={onKeyDown}
       onPointerDown={() => setDragging(true)}
     >
       {!Plotly && <Center h="100%">{chartLoader}</Center>}

@@ -1,6 +1,6 @@
 /** Series become Plotly figures here. */
 
-import type { Data, Layout } from "plotly.js";
+import type { Data, Layout, ShapeLine } from "plotly.js";
 import type { Axis, LogLine, Moment, Series } from "../api/types";
 import { FONT, type Palette } from "../app/theme";
 import { measure } from "../ui/format";
@@ -63,7 +63,8 @@ export function layoutOf({ axis, range, palette }: View): Partial<Layout> {
 function line(name: string, x: number[], y: (number | null)[], color: string, width: number): Data {
   return {
     type: "scatter",
-    mode: x.length === 1 ? "markers" : "lines",
+    // Copies of an environment can all end their first episodes at one step.
+    mode: x[0] === x.at(-1) ? "markers" : "lines",
     name,
     x,
     y,
@@ -133,22 +134,17 @@ function branching(returns: Series, { at, parentReturns }: Branch, { axis, palet
   ];
 }
 
+const dotted = (color: string) => ({ color, width: 1, dash: "dot" as const });
+
+const upright = (x: number, line: Partial<ShapeLine>) =>
+  ({ type: "line", yref: "paper", x0: x, x1: x, y0: 0, y1: 1, line }) as const;
+
 export function learningFigure(learning: Learning, view: View): Figure {
   const { returns, evaluations, goal, solved, marks, branch, playing } = learning;
   const { axis, palette } = view;
   const data: Data[] = branch ? branching(returns, branch, view) : rawAndMean(returns, palette);
   const shapes: Layout["shapes"] = [];
   const annotations: Layout["annotations"] = [];
-  const upright = (x: number, color: string) =>
-    shapes.push({
-      type: "line",
-      yref: "paper",
-      x0: x,
-      x1: x,
-      y0: 0,
-      y1: 1,
-      line: { color, width: 1, dash: "dot" },
-    });
 
   if (evaluations) {
     data.push({
@@ -182,7 +178,7 @@ export function learningFigure(learning: Learning, view: View): Figure {
     });
   }
   for (const mark of marks) {
-    upright(mark[axis], palette.muted);
+    shapes.push(upright(mark[axis], dotted(palette.muted)));
     annotations.push({
       text: "▾",
       hovertext: asText(mark.text),
@@ -195,20 +191,11 @@ export function learningFigure(learning: Learning, view: View): Figure {
     });
   }
   if (playing) {
-    shapes.push({
-      type: "line",
-      yref: "paper",
-      x0: playing[axis],
-      x1: playing[axis],
-      y0: 0,
-      y1: 1,
-      layer: "below",
-      opacity: 0.28,
-      line: { color: palette.evaluation, width: 9 },
-    });
+    const band = { color: palette.evaluation, width: 9 };
+    shapes.push({ ...upright(playing[axis], band), layer: "below", opacity: 0.28 });
   }
   if (solved) {
-    upright(solved[axis], palette.accent);
+    shapes.push(upright(solved[axis], dotted(palette.accent)));
     annotations.push({
       text: "<b>Solved</b>",
       yref: "paper",
@@ -216,7 +203,7 @@ export function learningFigure(learning: Learning, view: View): Figure {
       y: 0,
       xanchor: "right",
       yanchor: "bottom",
-      xshift: -3,
+      xshift: -6,
       showarrow: false,
       font: { color: palette.accent },
     });

@@ -1,8 +1,7 @@
-import { useComputedColorScheme } from "@mantine/core";
 import { useMemo } from "react";
 import type { Axis } from "../api/types";
-import { palettes } from "../app/theme";
 import { useUrlState } from "../ui/useUrlState";
+import { usePalette } from "./colors";
 import type { View } from "./figures";
 import type { Range } from "./Plot";
 
@@ -17,7 +16,7 @@ export function useChartView() {
   const [query, change] = useUrlState();
   const axis = AXES.find(({ value }) => value === query.get("x"))?.value ?? "step";
   const zoom = query.get("zoom");
-  const palette = palettes[useComputedColorScheme("light", { getInitialValueInEffect: false })];
+  const palette = usePalette();
   const view = useMemo((): View => {
     const [start = NaN, end = NaN] = zoom?.split("_").map(Number) ?? [];
     const valid = Number.isFinite(end - start) && start < end;

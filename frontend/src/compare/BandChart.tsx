@@ -69,11 +69,11 @@ export function BandChart({ query, training, onRemove }: Props) {
   const title = titleOf(query.key);
   return (
     <Panel role="region" aria-label={title}>
-      <Group h={46} px="md" gap="xs" wrap="nowrap">
+      <Group mih={46} py={6} px="md" gap="xs" wrap="nowrap">
         <Title order={2} size="h3" lineClamp={1}>
           {title}
         </Title>
-        <Text size="xs" c="dimmed" flex={1} truncate>
+        <Text size="xs" c="dimmed" flex={1} lh={1.25}>
           {curves && meaning(curves)}
         </Text>
         {figure && curves && (
@@ -120,7 +120,14 @@ export function BandChart({ query, training, onRemove }: Props) {
       <div className={classes.legend}>
         {curves?.bands.map((band, index) => (
           <button key={index} aria-pressed={!hidden.includes(index)} onClick={() => toggle(index)}>
-            <GroupName index={index} label={band.label} /> <small>{sizeOf(band)}</small>
+            <GroupName
+              index={index}
+              label={
+                <>
+                  {band.label} <small>{sizeOf(band)}</small>
+                </>
+              }
+            />
           </button>
         ))}
         {curves?.bands.some((band) => dropouts(band).length) && (

@@ -1,8 +1,8 @@
-import { Button, Group, NativeSelect, SegmentedControl, Stack, Switch } from "@mantine/core";
-import { IconZoomReset } from "@tabler/icons-react";
+import { Group, NativeSelect, SegmentedControl, Stack, Switch } from "@mantine/core";
 import { isTraining, type Selection } from "../api/comparison";
 import { RETURN, type Summary } from "../api/types";
-import { AXES, useChartView } from "../charts/useChartView";
+import { useChartView } from "../charts/useChartView";
+import { AxisSwitch, ResetZoom } from "../charts/ViewControls";
 import { useUrlState } from "../ui/useUrlState";
 import { BandChart, titleOf } from "./BandChart";
 import classes from "./compare.module.css";
@@ -26,7 +26,7 @@ interface Props {
 /** Charts that share their axis and zoom. All their settings live in the address. */
 export function Charts({ selection, summary, charts = [RETURN] }: Props) {
   const [address, change] = useUrlState();
-  const { view, seriesQuery, setAxis, setRange } = useChartView();
+  const { seriesQuery } = useChartView();
   const keys = [...new Set(address.get("charts")?.split("|") ?? charts)];
   const setKeys = (next: string[]) => change({ charts: next.join("|") });
   const center = address.get("center") === "median" ? "median" : "mean";
@@ -37,13 +37,7 @@ export function Charts({ selection, summary, charts = [RETURN] }: Props) {
   return (
     <Stack gap={10}>
       <Group gap="xs" role="toolbar" aria-label="Chart settings">
-        <SegmentedControl
-          size="xs"
-          aria-label="Horizontal axis"
-          data={AXES}
-          value={view.axis}
-          onChange={setAxis}
-        />
+        <AxisSwitch />
         <SegmentedControl
           size="xs"
           aria-label="Centre line"
@@ -66,16 +60,7 @@ export function Charts({ selection, summary, charts = [RETURN] }: Props) {
           checked={seeds}
           onChange={() => change({ seeds: seeds ? null : "1" })}
         />
-        {view.range && (
-          <Button
-            size="xs"
-            variant="light"
-            leftSection={<IconZoomReset size={14} />}
-            onClick={() => setRange(undefined)}
-          >
-            Reset zoom
-          </Button>
-        )}
+        <ResetZoom />
         <NativeSelect
           size="xs"
           aria-label="Add a chart"

@@ -33,7 +33,7 @@ export function Comparison({ selection, own, charts }: Props) {
   }
   return (
     <>
-      {summary ? <Verdict summary={summary} /> : <Skeleton h={200} radius={12} />}
+      {summary ? <Verdict summary={summary} /> : <Skeleton h={200} />}
       <Charts {...{ selection, summary, charts }} />
       {summary && <Details summary={summary} />}
     </>

@@ -1,46 +1,14 @@
-import { Button, Table, Text, Title } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { Button, Table, Text } from "@mantine/core";
+import { useState } from "react";
 import type { Summary } from "../api/types";
+import { DataTable, headings } from "../ui/DataTable";
 import { ABSENT, setting } from "../ui/format";
-import { Panel } from "../ui/Panel";
+import { Sheet } from "../ui/Sheet";
 import classes from "./compare.module.css";
 import { GroupName } from "./GroupName";
 
 const SHOWN_PAIRS = 45;
 const FIRST_DIFFERENCES = 10;
-
-export function Sheet(props: { title: string; text?: string; children: ReactNode }) {
-  return (
-    <Panel role="region" aria-label={props.title}>
-      <div className={classes.heading}>
-        <Title order={2} size="h3">
-          {props.title}
-        </Title>
-        <Text size="xs" c="dimmed">
-          {props.text}
-        </Text>
-      </div>
-      {props.children}
-    </Panel>
-  );
-}
-
-export function Rows({ headings, children }: { headings: ReactNode[]; children: ReactNode }) {
-  return (
-    <Table.ScrollContainer minWidth={0} type="native">
-      <Table className={classes.table}>
-        <Table.Thead>
-          <Table.Tr>
-            {headings.map((heading, index) => (
-              <Table.Th key={index}>{heading}</Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>{children}</Table.Tbody>
-      </Table>
-    </Table.ScrollContainer>
-  );
-}
 
 export function Details({ summary: { groups, pairs, differences } }: { summary: Summary }) {
   const names = groups.map(({ label }, index) => <GroupName key={index} {...{ index, label }} />);
@@ -57,7 +25,10 @@ export function Details({ summary: { groups, pairs, differences } }: { summary: 
           title="Head to head"
           text={`How often one variant's run beats another's, with a tie as half.${corrected}`}
         >
-          <Rows headings={["A run of", "beats one of", "Probability", "p", ""]}>
+          <DataTable
+            label="Pairs"
+            head={headings(["A run of", "beats one of", "Probability", "p", "Reading"])}
+          >
             {clearest.slice(0, SHOWN_PAIRS).map((pair) => (
               <Table.Tr key={`${pair.better} ${pair.worse}`}>
                 <Table.Td>{names[pair.better]}</Table.Td>
@@ -69,7 +40,7 @@ export function Details({ summary: { groups, pairs, differences } }: { summary: 
                 </Table.Td>
               </Table.Tr>
             ))}
-          </Rows>
+          </DataTable>
           {pairs.length > SHOWN_PAIRS && (
             <Text size="xs" c="dimmed" p="md">
               These are the {SHOWN_PAIRS} clearest pairs. The report has all.
@@ -79,7 +50,7 @@ export function Details({ summary: { groups, pairs, differences } }: { summary: 
       )}
       {differences.length > 0 && (
         <Sheet title="What differs" text="All other settings are the same.">
-          <Rows headings={["Setting", ...names]}>
+          <DataTable label="Differences" head={headings(["Setting", ...names])}>
             {rows.slice(0, all ? undefined : FIRST_DIFFERENCES).map(({ field, values }) => (
               <Table.Tr key={field}>
                 <Table.Td c="dimmed">{field.replace(/^params\./, "")}</Table.Td>
@@ -90,7 +61,7 @@ export function Details({ summary: { groups, pairs, differences } }: { summary: 
                 ))}
               </Table.Tr>
             ))}
-          </Rows>
+          </DataTable>
           {!all && rows.length > FIRST_DIFFERENCES && (
             <Button variant="subtle" size="xs" m="xs" onClick={() => setAll(true)}>
               Show all {rows.length}

@@ -1,15 +1,15 @@
-import { groupColor } from "../charts/colors";
-import { useChartView } from "../charts/useChartView";
+import type { ReactNode } from "react";
+import { groupColor, usePalette } from "../charts/colors";
 import classes from "./compare.module.css";
 
 export function useGroupColor() {
-  const { palette } = useChartView().view;
+  const palette = usePalette();
   return (index: number | undefined) =>
     index === undefined ? palette.muted : groupColor(index, palette);
 }
 
 /** Without an index it is a baseline's. */
-export function GroupName({ index, label }: { index?: number; label: string }) {
+export function GroupName({ index, label }: { index?: number; label: ReactNode }) {
   const color = useGroupColor()(index);
   return (
     <span className={classes.name}>

@@ -1,5 +1,6 @@
 /** A group's single runs: as cells that fill as they train, and as dots on a shared scale. */
 
+import { clamp } from "@mantine/hooks";
 import { Link } from "react-router";
 import type { Estimate, Judge, Member } from "../api/types";
 import classes from "./compare.module.css";
@@ -31,7 +32,7 @@ interface StripProps {
 
 export function Strip({ values, estimate, scale: [least, most], color }: StripProps) {
   const share = (value: number) => (most > least ? (value - least) / (most - least) : 0.5);
-  const at = (value: number) => Math.min(100, Math.max(0, 8 + 84 * share(value)));
+  const at = (value: number) => clamp(8 + 84 * share(value), 0, 100);
   const { iqm, low, high } = estimate ?? {};
   return (
     <svg className={classes.strip} style={{ color }} aria-hidden>

@@ -1,15 +1,14 @@
 /** What the pages of an experiment and of a sweep have in common. */
 
 import { ActionIcon, Button, Group, Progress, Skeleton, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
 import { modals } from "@mantine/modals";
 import { IconPlayerPlay, IconPlayerStop, IconTrash } from "@tabler/icons-react";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { hasStatus } from "../api/client";
-import { type Family, isLive, useDelete, useResume, useStop } from "../api/experiments";
-import type { Status } from "../api/types";
+import { type Family, useDelete, useResume, useStop } from "../api/experiments";
+import { isActive, type Status } from "../api/types";
 import { MissingPage } from "../app/ErrorPages";
 import { STATUSES } from "../runs/StatusBadge";
 import { OwnerOnly } from "../session/OwnerOnly";
@@ -17,8 +16,9 @@ import { LoadFailure } from "../ui/Blank";
 import { Dialog } from "../ui/Dialog";
 import { Failure } from "../ui/Failure";
 import { Lamp } from "../ui/Lamp";
+import { usePageTitle } from "../ui/usePageTitle";
 
-export interface Batch {
+interface Batch {
   id: string;
   name: string;
   status: Status;
@@ -48,8 +48,8 @@ export function Pending({ family, query }: { family: Family; query: UseQueryResu
   return (
     <Stack gap={16}>
       <Skeleton h={54} w="40%" />
-      <Skeleton h={200} radius={12} />
-      <Skeleton h={400} radius={12} />
+      <Skeleton h={200} />
+      <Skeleton h={400} />
     </Stack>
   );
 }
@@ -75,7 +75,7 @@ interface Props {
 }
 
 export function BatchPage({ family, batch, facts, actions, children }: Props) {
-  useDocumentTitle(`${batch.name} · Gymdeck`);
+  usePageTitle(batch.name);
   const navigate = useNavigate();
   const stop = useStop(family, batch.id);
   const resume = useResume(family, batch.id);
@@ -89,10 +89,8 @@ export function BatchPage({ family, batch, facts, actions, children }: Props) {
   return (
     <Stack gap={16}>
       <Group justify="space-between" gap="sm">
-        <Stack gap={2} flex="1 1 320px" miw={0}>
-          <Title lineClamp={2} style={{ overflowWrap: "anywhere" }}>
-            {batch.name}
-          </Title>
+        <Stack gap={2} flex="1 1 280px" miw={0}>
+          <Title lineClamp={2}>{batch.name}</Title>
           <Group gap="2px 14px">
             <State batch={batch} />
             <Text size="sm" c="dimmed">
@@ -102,7 +100,7 @@ export function BatchPage({ family, batch, facts, actions, children }: Props) {
         </Stack>
         <Group gap="xs">
           <OwnerOnly>
-            {isLive(batch.status) && (
+            {isActive(batch) && (
               <Button
                 variant="default"
                 leftSection={<IconPlayerStop size={16} />}

@@ -49,7 +49,7 @@ function Facts({ experiment: { variants, seeds, summary, sweep } }: { experiment
     <>
       {facts.filter(Boolean).join(" · ")}
       {sweep && (
-        <Anchor component={Link} to={`/sweeps/${sweep}`} inherit ml="sm">
+        <Anchor underline="always" component={Link} to={`/sweeps/${sweep}`} inherit ml="sm">
           See its sweep
         </Anchor>
       )}

@@ -1,14 +1,14 @@
-import { Anchor, Button, Group, Skeleton, Stack, Table, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
+import { Anchor, Button, Group, Stack, Table, Title } from "@mantine/core";
 import { IconFlask, IconPlus } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { useExperiments, useSweeps } from "../api/experiments";
-import { Rows } from "../compare/Details";
 import { OwnerOnly } from "../session/OwnerOnly";
-import { Blank, LoadFailure } from "../ui/Blank";
+import { Awaited, Blank } from "../ui/Blank";
+import { DataTable, headings } from "../ui/DataTable";
 import { counted, dateAndTime } from "../ui/format";
 import { Panel } from "../ui/Panel";
+import { usePageTitle } from "../ui/usePageTitle";
 import { State } from "./BatchPage";
 import classes from "./experiments.module.css";
 import { Lessons } from "./Lessons";
@@ -21,8 +21,7 @@ function List() {
   const experiments = useExperiments(limit);
   const sweeps = useSweeps(limit);
   if (!experiments.data || !sweeps.data) {
-    const failed = [experiments, sweeps].find(({ error }) => error);
-    return failed ? <LoadFailure query={failed} /> : <Skeleton h={160} radius={0} />;
+    return <Awaited query={experiments.error ? experiments : sweeps} h={160} radius={0} />;
   }
   const rows = [
     ...experiments.data
@@ -46,7 +45,10 @@ function List() {
   const more = limit < MOST && Math.max(experiments.data.length, sweeps.data.length) === limit;
   return (
     <>
-      <Rows headings={["Name", "Status", "Size", "Launched"]}>
+      <DataTable
+        label="Experiments and sweeps"
+        head={headings(["Name", "Status", "Size", "Launched"])}
+      >
         {rows.map((row) => (
           <Table.Tr key={row.id}>
             <Table.Td>
@@ -61,7 +63,7 @@ function List() {
             <Table.Td c="dimmed">{dateAndTime(row.created_at)}</Table.Td>
           </Table.Tr>
         ))}
-      </Rows>
+      </DataTable>
       {more && (
         <Button variant="subtle" fullWidth onClick={() => setLimit(limit + PAGE)}>
           Show older ones
@@ -72,29 +74,31 @@ function List() {
 }
 
 export function ExperimentsPage() {
-  useDocumentTitle("Experiments · Gymdeck");
+  usePageTitle("Experiments");
   return (
     <Stack gap={20}>
-      <Group gap="xs">
-        <Title mr="auto">Experiments</Title>
+      <Group gap="xs" justify="space-between">
+        <Title>Experiments</Title>
         <OwnerOnly>
-          <Button component={Link} to="/launch?mode=sweep" variant="default">
-            New sweep
-          </Button>
-          <Button
-            component={Link}
-            to="/launch?mode=experiment"
-            leftSection={<IconPlus size={16} />}
-          >
-            New experiment
-          </Button>
+          <Group gap="xs">
+            <Button component={Link} to="/launch?mode=sweep" variant="default">
+              New sweep
+            </Button>
+            <Button
+              component={Link}
+              to="/launch?mode=experiment"
+              leftSection={<IconPlus size={16} />}
+            >
+              New experiment
+            </Button>
+          </Group>
         </OwnerOnly>
       </Group>
       <Panel className={classes.list}>
         <List />
       </Panel>
       <OwnerOnly>
-        <Lessons />
+        <Lessons detail="full" />
       </OwnerOnly>
     </Stack>
   );

@@ -1,12 +1,16 @@
 import { Loader, Stack, Text } from "@mantine/core";
 import { useNavigate } from "react-router";
-import { useLaunchAny, useLessons } from "../api/experiments";
+import { useLessons } from "../api/experiments";
+import { useLaunchAny } from "../api/specs";
 import type { ExperimentRequest, Lesson } from "../api/types";
 import { counted } from "../ui/format";
 import { Caption, Choice } from "../ui/Panel";
 import classes from "./experiments.module.css";
 
-function Card({ lesson: { id, request, error }, compact }: { lesson: Lesson; compact: boolean }) {
+/** How much of each description is shown. */
+type Detail = "none" | "brief" | "full";
+
+function Card({ lesson: { id, request, error }, detail }: { lesson: Lesson; detail: Detail }) {
   const launch = useLaunchAny({ showsOwnError: false });
   const navigate = useNavigate();
   const { name, description, variants, seeds = 5 } = (request ?? {}) as Partial<ExperimentRequest>;
@@ -21,8 +25,8 @@ function Card({ lesson: { id, request, error }, compact }: { lesson: Lesson; com
       <Text fw={600} size="sm" lh={1.3}>
         {name || id}
       </Text>
-      {(error || !compact) && (
-        <Text size="xs" c="dimmed" lineClamp={error ? undefined : 4}>
+      {(error || detail !== "none") && (
+        <Text size="xs" c="dimmed" lineClamp={error || detail === "full" ? undefined : 4}>
           {error ?? description}
         </Text>
       )}
@@ -37,15 +41,15 @@ function Card({ lesson: { id, request, error }, compact }: { lesson: Lesson; com
 }
 
 /** Ready experiments, which one click starts. */
-export function Lessons({ compact = false }) {
+export function Lessons({ detail }: { detail: Detail }) {
   const lessons = useLessons().data;
   if (!lessons?.length) return null;
   return (
     <Stack gap={8} component="section" aria-label="Lessons">
       <Caption>Lessons</Caption>
-      <div className={compact ? classes.strip : classes.lessons}>
+      <div className={detail === "none" ? classes.strip : classes.lessons} data-detail={detail}>
         {lessons.map((lesson) => (
-          <Card key={lesson.id} {...{ lesson, compact }} />
+          <Card key={lesson.id} {...{ lesson, detail }} />
         ))}
       </div>
     </Stack>

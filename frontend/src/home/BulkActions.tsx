@@ -7,11 +7,12 @@ import {
   IconTrash,
 } from "@tabler/icons-react";
 import { Link } from "react-router";
-import { isActive, useResumeRuns, useStopRuns } from "../api/runs";
-import type { Run } from "../api/types";
+import { useResumeRuns, useStopRuns } from "../api/runs";
+import { isActive, type Run } from "../api/types";
 import { comparePath } from "../compare/ComparePage";
 import { dialogs, needsBudget } from "../runs/dialogs";
 import { OwnerOnly } from "../session/OwnerOnly";
+import classes from "./home.module.css";
 
 export function BulkActions({ runs, onClear }: { runs: Run[]; onClear: () => void }) {
   const stop = useStopRuns();
@@ -19,7 +20,7 @@ export function BulkActions({ runs, onClear }: { runs: Run[]; onClear: () => voi
   const active = runs.filter(isActive);
   const resumable = runs.filter((run) => !isActive(run) && !needsBudget(run));
   return (
-    <Group gap="xs" mih={36} role="toolbar" aria-label="Selected runs">
+    <Group gap={8} mih={36} className={classes.bulk} role="toolbar" aria-label="Selected runs">
       <Text size="sm" fw={600} px={4}>
         {runs.length} selected
       </Text>

@@ -1,4 +1,4 @@
-import { type ComboboxData, Group, Pill, Select, TextInput } from "@mantine/core";
+import { type ComboboxItem, Group, NativeSelect, Pill, TextInput } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
 import { useState } from "react";
 import { useAlgorithms, useEnvs } from "../api/catalog";
@@ -10,19 +10,20 @@ export function Filters({ filter: { filters, set } }: { filter: RunFilterState }
   const algorithms = useAlgorithms().data ?? [];
   // The address changes a moment after a key press, too late for the caret to keep its place.
   const [typed, setTyped] = useState<string>();
-  const select = (name: FilterName, label: string, data: ComboboxData) => (
-    <Select
-      aria-label={label}
-      placeholder={label}
-      data={data}
-      value={filters[name] ?? null}
-      onChange={(value) => set(name, value)}
-      searchable
-      clearable
-      flex="1 1 135px"
-      comboboxProps={{ width: 240, position: "bottom-end" }}
-    />
-  );
+  function select(name: FilterName, label: string, all: string, items: ComboboxItem[]) {
+    const value = filters[name] ?? "";
+    // The address may name one that no worker offers any more.
+    const unlisted = value && !items.some((item) => item.value === value) ? [value] : [];
+    return (
+      <NativeSelect
+        aria-label={label}
+        data={[{ value: "", label: all }, ...unlisted, ...items]}
+        value={value}
+        onChange={(event) => set(name, event.target.value)}
+        flex="1 1 150px"
+      />
+    );
+  }
   return (
     <Group gap="xs" flex={1}>
       <TextInput
@@ -36,7 +37,7 @@ export function Filters({ filter: { filters, set } }: { filter: RunFilterState }
           set("search", value);
         }}
         onBlur={() => setTyped(undefined)}
-        flex="6 1 170px"
+        flex="6 1 150px"
       />
       {filters.tag && (
         <Pill
@@ -51,16 +52,19 @@ export function Filters({ filter: { filters, set } }: { filter: RunFilterState }
       {select(
         "status",
         "Status",
+        "Any status",
         Object.entries(STATUSES).map(([value, { label }]) => ({ value, label })),
       )}
       {select(
         "env",
         "Environment",
-        envs.map(({ id }) => id),
+        "Any environment",
+        envs.map(({ id }) => ({ value: id, label: id })),
       )}
       {select(
         "algorithm",
         "Algorithm",
+        "Any algorithm",
         algorithms.map(({ id, title }) => ({ value: id, label: title })),
       )}
     </Group>

@@ -1,18 +1,21 @@
-import { Button, Group, Skeleton, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
+import { Button, Group, Stack, Text, Title } from "@mantine/core";
+import { useTimeout } from "@mantine/hooks";
 import { IconArrowRight } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { useRuns } from "../api/runs";
 import { BrokenSources } from "../catalog/BrokenSources";
+import { loadPlotly } from "../charts/Plot";
 import { Lessons } from "../experiments/Lessons";
 import { ImportButton } from "../runs/ImportButton";
 import { OwnerOnly, WatchingOnly } from "../session/OwnerOnly";
-import { LoadFailure } from "../ui/Blank";
+import { Awaited } from "../ui/Blank";
 import { Caption } from "../ui/Panel";
+import { usePageTitle } from "../ui/usePageTitle";
 import classes from "./home.module.css";
 import { LiveTiles } from "./LiveTiles";
 import { RunList } from "./RunList";
 import { Showcase } from "./Showcase";
+import { useRunFilter } from "./useRunFilter";
 
 function Welcome() {
   return (
@@ -33,21 +36,24 @@ function Welcome() {
         >
           Set up your own run
         </Button>
-        <ImportButton />
-        <Text size="sm" c="dimmed">
+        <Text size="sm" c="dimmed" flex="1 1 300px">
           Any environment, any algorithm that fits it, every parameter.
         </Text>
+        <ImportButton />
       </Group>
-      <Lessons />
+      <Lessons detail="brief" />
     </Stack>
   );
 }
 
 export function HomePage() {
-  useDocumentTitle("Gymdeck");
+  usePageTitle("Runs");
   const anyRun = useRuns({ limit: 1 });
+  useRuns(useRunFilter().request); // The table loads meanwhile.
+  // The chart is needed a click from here, but must not hold up this page.
+  useTimeout(() => void loadPlotly(), 700, { autoInvoke: true });
   if (!anyRun.data) {
-    return anyRun.error ? <LoadFailure query={anyRun} /> : <Skeleton h={320} radius="lg" />;
+    return <Awaited query={anyRun} h={320} />;
   }
   return (
     <Stack gap={28}>
@@ -64,7 +70,7 @@ export function HomePage() {
               <Caption>Start with one click</Caption>
               <Showcase compact />
             </Stack>
-            <Lessons compact />
+            <Lessons detail="none" />
           </OwnerOnly>
           <RunList />
         </>

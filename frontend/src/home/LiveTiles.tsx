@@ -41,7 +41,11 @@ function Tile({ run }: { run: Run }) {
         </Text>
         <Sparkline x={curve?.x} y={curve?.mean ?? []} height={52} />
         <Group justify="space-between" gap="xs" wrap="nowrap">
-          <Text size="xs" c={run.stalled ? "orange" : "dimmed"} truncate>
+          <Text
+            size="xs"
+            c={run.stalled ? "var(--mantine-color-orange-light-color)" : "dimmed"}
+            truncate
+          >
             {run.stalled ? "Stalled" : `${count(run.steps)} steps`}
           </Text>
           <Text size="sm" fw={600} title="Mean return of the last 100 episodes">

@@ -1,11 +1,11 @@
-import { Box, Button, Group, Pagination, Skeleton, Stack, Text, Title } from "@mantine/core";
+import { Box, Button, Group, Pagination, Stack, Text, Title } from "@mantine/core";
 import { IconPlus, IconSearchOff } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { useRuns } from "../api/runs";
 import { ImportButton } from "../runs/ImportButton";
 import { OwnerOnly } from "../session/OwnerOnly";
-import { Blank, LoadFailure } from "../ui/Blank";
+import { Awaited, Blank } from "../ui/Blank";
 import { count } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { BulkActions } from "./BulkActions";
@@ -43,7 +43,7 @@ export function RunList() {
             <Filters filter={filter} />
           )}
         </Box>
-        {!runs && (query.error ? <LoadFailure query={query} /> : <Skeleton h={160} radius={0} />)}
+        {!runs && <Awaited query={query} h={160} radius={0} />}
         {runs?.length === 0 && (
           <Blank icon={IconSearchOff} title="No run matches">
             <Button variant="default" size="xs" onClick={filter.clear}>

@@ -7,6 +7,7 @@ import type { Run } from "../api/types";
 import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
 import { StatusBadge } from "../runs/StatusBadge";
 import { Tags } from "../runs/Tags";
+import { DataTable } from "../ui/DataTable";
 import { count, dateAndTime, duration, measure } from "../ui/format";
 import classes from "./home.module.css";
 import type { RunFilterState } from "./useRunFilter";
@@ -106,7 +107,7 @@ function Heading({ column, filter }: { column: Column; filter: RunFilterState })
   if (!sort) {
     return (
       <Table.Th visibleFrom={from} ta="right">
-        <span className={classes.heading}>{title}</span>
+        {title}
       </Table.Th>
     );
   }
@@ -141,47 +142,49 @@ export function RunTable({ runs, filter, selection, setSelection }: Props) {
     setSelection(
       selection.includes(id) ? selection.filter((each) => each !== id) : [...selection, id],
     );
+  const head = (
+    <>
+      <Table.Th w={36}>
+        <Checkbox
+          size="xs"
+          radius="sm"
+          aria-label="Select all on this page"
+          checked={all}
+          indeterminate={some && !all}
+          onChange={() => setSelection(all ? [] : ids)}
+        />
+      </Table.Th>
+      {COLUMNS.map((column) => (
+        <Heading key={column.title} column={column} filter={filter} />
+      ))}
+    </>
+  );
   return (
-    <Table.ScrollContainer minWidth={0} type="native">
-      <Table highlightOnHover verticalSpacing={10} className={classes.table}>
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th w={36} pl="md">
-              <Checkbox
-                size="xs"
-                radius="sm"
-                aria-label="Select all on this page"
-                checked={all}
-                indeterminate={some && !all}
-                onChange={() => setSelection(all ? [] : ids)}
-              />
-            </Table.Th>
-            {COLUMNS.map((column) => (
-              <Heading key={column.title} column={column} filter={filter} />
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {runs.map((run) => (
-            <Table.Tr key={run.id} mod={{ selected: selection.includes(run.id) }}>
-              <Table.Td pl="md">
-                <Checkbox
-                  size="xs"
-                  radius="sm"
-                  aria-label={`Select ${run.name}`}
-                  checked={selection.includes(run.id)}
-                  onChange={() => toggle(run.id)}
-                />
-              </Table.Td>
-              {COLUMNS.map(({ title, from, numeric, cell }) => (
-                <Table.Td key={title} visibleFrom={from} ta={numeric ? "right" : "left"}>
-                  {cell(run, filter)}
-                </Table.Td>
-              ))}
-            </Table.Tr>
+    <DataTable
+      label="Runs"
+      head={head}
+      highlightOnHover
+      verticalSpacing={10}
+      className={classes.table}
+    >
+      {runs.map((run) => (
+        <Table.Tr key={run.id} mod={{ selected: selection.includes(run.id) }}>
+          <Table.Td>
+            <Checkbox
+              size="xs"
+              radius="sm"
+              aria-label={`Select ${run.name}`}
+              checked={selection.includes(run.id)}
+              onChange={() => toggle(run.id)}
+            />
+          </Table.Td>
+          {COLUMNS.map(({ title, from, numeric, cell }) => (
+            <Table.Td key={title} visibleFrom={from} ta={numeric ? "right" : "left"}>
+              {cell(run, filter)}
+            </Table.Td>
           ))}
-        </Table.Tbody>
-      </Table>
-    </Table.ScrollContainer>
+        </Table.Tr>
+      ))}
+    </DataTable>
   );
 }

@@ -1,13 +1,11 @@
 import { Loader, Skeleton, Text } from "@mantine/core";
 import { IconPlayerPlayFilled } from "@tabler/icons-react";
-import { useEffect } from "react";
 import { useNavigate } from "react-router";
 import { useEnvs, usePresets } from "../api/catalog";
 import { useLaunch } from "../api/runs";
 import type { PresetInfo } from "../api/types";
 import { EnvPicture } from "../catalog/EnvPicture";
 import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
-import { loadPlotly } from "../charts/Plot";
 import { LoadFailure } from "../ui/Blank";
 import { Choice } from "../ui/Panel";
 import classes from "./home.module.css";
@@ -54,8 +52,6 @@ function Card({ preset, compact }: { preset: PresetInfo; compact: boolean }) {
 export function Showcase({ compact = false }) {
   const presets = usePresets();
   const envs = useEnvs().data;
-  // The chart is needed a click from here.
-  useEffect(() => void loadPlotly(), []);
   if (presets.error && !presets.data) return <LoadFailure query={presets} />;
   const shown = (presets.data ?? [])
     .filter(
@@ -67,8 +63,7 @@ export function Showcase({ compact = false }) {
   const waiting = !presets.data?.length || !envs;
   return (
     <div className={compact ? classes.strip : classes.gallery}>
-      {waiting &&
-        [0, 1, 2, 3].map((key) => <Skeleton key={key} h={compact ? 60 : 340} radius={12} />)}
+      {waiting && [0, 1, 2, 3].map((key) => <Skeleton key={key} h={compact ? 60 : 340} />)}
       {shown.map((preset) => (
         <Card key={preset.id} preset={preset} compact={compact} />
       ))}

@@ -1,5 +1,6 @@
 import { Text } from "@mantine/core";
-import type { Edge, Scene, Step } from "../api/insight";
+import { clamp } from "@mantine/hooks";
+import type { Edge, Scene, Step } from "../api/types";
 import { count, measure } from "../ui/format";
 import classes from "./insight.module.css";
 
@@ -11,8 +12,7 @@ function bars({ action_names, action_bounds }: Scene, { choice, scores, score_ki
   return action_names.map((name, place) => {
     const bounds = action_bounds?.[place];
     if (bounds) {
-      const share = (value: number) =>
-        Math.max(0, Math.min(1, (value - bounds[0]) / (bounds[1] - bounds[0])));
+      const share = (value: number) => clamp((value - bounds[0]) / (bounds[1] - bounds[0]), 0, 1);
       const [zero, at] = [share(0), share(choice[place] ?? 0)];
       const text = measure(choice[place]);
       return { name, chosen: true, start: Math.min(zero, at), size: Math.abs(at - zero), text };

@@ -1,13 +1,13 @@
-import { Button, Group, NativeSelect, SegmentedControl, Stack, Text, Title } from "@mantine/core";
+import { Button, Group, SegmentedControl, Stack, Text, Title } from "@mantine/core";
 import { useState } from "react";
-import { episodeUrl } from "../api/insight";
 import type { Run } from "../api/types";
-import { SPEEDS } from "../player/Controls";
+import { urls } from "../api/urls";
+import { SpeedSelect } from "../player/Playback";
 import { usePlayChoice } from "../player/usePlayChoice";
-import { useTimeline } from "../player/useTimeline";
 import { count, measure } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { useUrlState } from "../ui/useUrlState";
+import own from "./Drive.module.css";
 import classes from "./insight.module.css";
 import { Score } from "./Score";
 import { Still } from "./Still";
@@ -75,7 +75,7 @@ function Game({
           <Score episode={yours} index={index} label="Your return" />
         </Group>
         <Still episode={yours} index={index}>
-          {banner && <div className={classes.banner}>{banner}</div>}
+          {banner && <div className={own.banner}>{banner}</div>}
         </Still>
       </Panel>
       <Panel className={classes.lane} role="region" aria-label="The agent alone" data-rival>
@@ -85,11 +85,12 @@ function Game({
         </Group>
         <Still episode={agent} index={Math.max(index, 0)} />
       </Panel>
-      <Panel className={classes.keys} role="group" aria-label={`Keys for ${run.spec.env}`}>
+      <Panel className={own.keys} tabIndex={0} role="group" aria-label={`Keys for ${run.spec.env}`}>
         {scene?.keys.map(({ code, does }) => (
           <button
             key={code}
             type="button"
+            tabIndex={-1}
             aria-pressed={held.includes(code)}
             onPointerDown={() => press(code)}
             onPointerUp={() => release(code)}
@@ -126,7 +127,8 @@ export function Drive({ run }: { run: Run }) {
   const mode = query.get("mode") === "nudge" ? "nudge" : "alone";
   // Nobody balances a pole at its real speed.
   const [speed, setSpeed] = useState(run.spec.env.startsWith("CartPole") ? 0.25 : 0.5);
-  const url = episodeUrl(run.id, useTimeline(run).stored, usePlayChoice(run).seed);
+  const { stored, seed } = usePlayChoice(run);
+  const url = urls.episode(run.id, stored, seed);
   return (
     <Stack gap={14}>
       <Subject run={run} />
@@ -138,13 +140,7 @@ export function Drive({ run }: { run: Run }) {
           value={mode}
           onChange={(next) => change({ mode: next })}
         />
-        <NativeSelect
-          size="xs"
-          aria-label="Speed"
-          data={SPEEDS}
-          value={speed}
-          onChange={(event) => setSpeed(Number(event.target.value))}
-        />
+        <SpeedSelect speed={speed} onChange={setSpeed} />
         <Text size="sm" c="dimmed" ml={4} visibleFrom="sm">
           {mode === "nudge"
             ? "The agent acts unless you hold a key. Push it off course, and see whether it recovers."

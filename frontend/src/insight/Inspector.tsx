@@ -1,16 +1,15 @@
 import { Group, Stack, Text, Title } from "@mantine/core";
 import { type ReactNode, useMemo } from "react";
-import { episodeUrl } from "../api/insight";
 import type { Run } from "../api/types";
+import { urls } from "../api/urls";
 import { usePlayChoice } from "../player/usePlayChoice";
-import { useTimeline } from "../player/useTimeline";
 import { measure } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Actions, Edges } from "./Actions";
 import classes from "./insight.module.css";
 import { Lines } from "./Lines";
 import { returnsThatFollowed } from "./returns";
-import { Still, usePicture } from "./Still";
+import { Still, usePainting } from "./Still";
 import { Subject } from "./Subject";
 import { Transport } from "./Transport";
 import { type Episode, type Shot, useEpisode } from "./useEpisode";
@@ -26,7 +25,7 @@ interface Moment {
 
 function Part({ title, note, children }: { title: string; note?: ReactNode; children: ReactNode }) {
   return (
-    <Panel className={classes.part} role="region" aria-label={title}>
+    <Panel className={classes.part} role="region" aria-label={title} tabIndex={0}>
       <Group justify="space-between" mb={8} gap={4}>
         <Title order={3}>{title}</Title>
         <Text size="xs" c="dimmed">
@@ -60,7 +59,7 @@ function pixelForPixel(canvas: HTMLCanvasElement, picture: ImageBitmap) {
 }
 
 function Pixels({ picture }: { picture: Blob }) {
-  const canvas = usePicture(picture, pixelForPixel);
+  const canvas = usePainting(picture, pixelForPixel);
   return (
     <canvas ref={canvas} className={classes.pixels} role="img" aria-label="The network's input" />
   );
@@ -96,11 +95,11 @@ function Expectation({ run, episode: { shots, scene, ending }, playhead }: Momen
   const note = (
     <>
       {predicts && (
-        <span className={classes.key} style={{ color: ACCENT }}>
+        <span className={classes.key} style={{ borderColor: ACCENT }}>
           Predicted <b>{measure(predicted)}</b>
         </span>
       )}
-      <span className={classes.key} style={{ color: AMBER }}>
+      <span className={classes.key} style={{ borderColor: AMBER }}>
         Followed <b>{measure(followed)}</b>
       </span>
     </>
@@ -117,7 +116,8 @@ function Expectation({ run, episode: { shots, scene, ending }, playhead }: Momen
 
 /** An episode to scrub through, beside what the policy saw, chose and expected. */
 export function Inspector({ run }: { run: Run }) {
-  const episode = useEpisode(episodeUrl(run.id, useTimeline(run).stored, usePlayChoice(run).seed));
+  const { stored, seed } = usePlayChoice(run);
+  const episode = useEpisode(urls.episode(run.id, stored, seed));
   const playhead = usePlayhead([episode]);
   const { scene } = episode;
   const shot = episode.shots[playhead.index];

@@ -3,7 +3,7 @@ import { measure } from "../ui/format";
 import classes from "./insight.module.css";
 import type { Playhead } from "./usePlayhead";
 
-export interface Line {
+interface Line {
   values: (number | null)[];
   color: string;
 }

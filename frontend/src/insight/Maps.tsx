@@ -1,10 +1,10 @@
-import { Group, Loader, NativeSelect, Skeleton, Stack, Text } from "@mantine/core";
+import { Group, Loader, NativeSelect, Stack, Text } from "@mantine/core";
 import { IconMap2 } from "@tabler/icons-react";
 import { usePolicyMap } from "../api/insight";
 import { problemsOf } from "../api/client";
 import type { Run } from "../api/types";
 import { useTimeline } from "../player/useTimeline";
-import { Blank, LoadFailure } from "../ui/Blank";
+import { Awaited, Blank } from "../ui/Blank";
 import { Panel } from "../ui/Panel";
 import { useUrlState } from "../ui/useUrlState";
 import { PlaneMap } from "./PlaneMap";
@@ -52,11 +52,6 @@ export function Maps({ run }: { run: Run }) {
     <Stack gap={14}>
       <Subject run={run}>
         <Group gap={6}>
-          <Loader
-            size={12}
-            color="gray"
-            style={{ visibility: query.isFetching ? undefined : "hidden" }}
-          />
           {map?.axes && (
             <>
               <Pick
@@ -89,14 +84,15 @@ export function Maps({ run }: { run: Run }) {
               onChange={(next) => change({ layer: next })}
             />
           )}
+          <Loader
+            size={12}
+            color="gray"
+            style={{ visibility: query.isFetching ? undefined : "hidden" }}
+          />
         </Group>
       </Subject>
       {!map ? (
-        query.error ? (
-          <LoadFailure query={query} />
-        ) : (
-          <Skeleton h={480} radius={12} />
-        )
+        <Awaited query={query} h={480} />
       ) : map.axes ? (
         <PlaneMap map={map} axes={map.axes} output={output < outputs.length ? output : 0} />
       ) : (

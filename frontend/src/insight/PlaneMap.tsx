@@ -1,8 +1,8 @@
 import { Group, Text, Title } from "@mantine/core";
+import { clamp, getHotkeyHandler } from "@mantine/hooks";
 import { type PointerEvent, type ReactNode, useMemo, useState } from "react";
-import type { MapCell, PolicyMap } from "../api/insight";
-import { groupColor } from "../charts/colors";
-import { useChartView } from "../charts/useChartView";
+import type { MapCell, PolicyMap } from "../api/types";
+import { groupColor, usePalette } from "../charts/colors";
 import { measure } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Edges } from "./Actions";
@@ -46,14 +46,21 @@ function Plane({ map, axes, title, colors, legend, pointed, onPoint }: Props) {
       )),
     [colors, columns],
   );
+  const pointAt = (column: number, row: number) =>
+    onPoint(clamp(row, 0, rows - 1) * columns + clamp(column, 0, columns - 1));
   function point({ currentTarget, clientX, clientY }: PointerEvent) {
     const { left, top, width, height } = currentTarget.getBoundingClientRect();
-    const index = (share: number, count: number) =>
-      Math.max(0, Math.min(Math.floor(share * count), count - 1));
-    onPoint(
-      index((clientY - top) / height, rows) * columns + index((clientX - left) / width, columns),
+    pointAt(
+      Math.floor(((clientX - left) / width) * columns),
+      Math.floor(((clientY - top) / height) * rows),
     );
   }
+  const arrows = getHotkeyHandler([
+    ["ArrowLeft", () => pointAt(x - 1, y)],
+    ["ArrowRight", () => pointAt(x + 1, y)],
+    ["ArrowUp", () => pointAt(x, y - 1)],
+    ["ArrowDown", () => pointAt(x, y + 1)],
+  ]);
   return (
     <Panel p="md" pt="sm">
       <Group justify="space-between" mb={10} gap={4}>
@@ -73,6 +80,8 @@ function Plane({ map, axes, title, colors, legend, pointed, onPoint }: Props) {
           preserveAspectRatio="none"
           role="img"
           aria-label={`${title} map`}
+          tabIndex={0}
+          onKeyDown={(event) => arrows(event.nativeEvent)}
           onPointerMove={point}
           onPointerDown={point}
         >
@@ -121,7 +130,7 @@ const Ramp = ({ low, high, colors }: { low: number; high: number; colors: string
 /** Action and value over two numbers of the observation. `output` picks one of several actions. */
 export function PlaneMap({ map, axes, output }: { map: PolicyMap; axes: Axes; output: number }) {
   const { cells, columns, trail, action_names: names, action_bounds } = map;
-  const { palette } = useChartView().view;
+  const palette = usePalette();
   const [hovered, setHovered] = useState<number>();
   const [x = 0, y = 0] = trail[0] ?? [];
   const start = Math.floor(y) * columns + Math.floor(x);
@@ -132,10 +141,7 @@ export function PlaneMap({ map, axes, output }: { map: PolicyMap; axes: Axes; ou
     function colorOf({ choice }: MapCell) {
       const action = choice[output] ?? 0;
       if (!bounds) return mix(groupColor(action, palette), 0.72);
-      const signed = Math.max(
-        -1,
-        Math.min(1, (2 * (action - bounds[0])) / (bounds[1] - bounds[0]) - 1),
-      );
+      const signed = clamp((2 * (action - bounds[0])) / (bounds[1] - bounds[0]) - 1, -1, 1);
       return mix(signed < 0 ? palette.accent : palette.evaluation, 0.85 * Math.abs(signed));
     }
     return {

@@ -1,13 +1,12 @@
 import { Box, Button, CloseButton, Group, NativeSelect, Stack, Text } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { type CSSProperties, useMemo, useState } from "react";
-import { episodeUrl } from "../api/insight";
 import { useSnapshots } from "../api/results";
 import { useRuns } from "../api/runs";
 import type { Run } from "../api/types";
-import { groupColor } from "../charts/colors";
-import { useChartView } from "../charts/useChartView";
-import { SeedInput } from "../player/Controls";
+import { urls } from "../api/urls";
+import { groupColor, usePalette } from "../charts/colors";
+import { SeedInput } from "../player/SeedInput";
 import { describeSnapshot } from "../player/Timeline";
 import { usePlayChoice } from "../player/usePlayChoice";
 import { Caption, Panel } from "../ui/Panel";
@@ -56,7 +55,7 @@ function Picker(props: { entry: Entry; runs: Run[]; onChange: (entry: Entry) => 
 function Race({ run, ids }: { run: Run; ids: number[] }) {
   const [query, change] = useUrlState();
   const choice = usePlayChoice(run);
-  const { palette } = useChartView().view;
+  const palette = usePalette();
   const others = useRuns({ env: run.spec.env }).data?.runs ?? [];
   const runs = [
     run,
@@ -71,12 +70,12 @@ function Race({ run, ids }: { run: Run; ids: number[] }) {
   ) as Entry[];
   const setEntries = (next: Entry[]) =>
     change({ versus: next.map((entry) => entry.join(".")).join(",") });
-  const urls = entries.map((entry) => episodeUrl(...entry, choice.seed));
+  const addresses = entries.map((entry) => urls.episode(...entry, choice.seed));
   const all = [
-    useEpisode(urls[0]),
-    useEpisode(urls[1]),
-    useEpisode(urls[2]),
-    useEpisode(urls[3]),
+    useEpisode(addresses[0]),
+    useEpisode(addresses[1]),
+    useEpisode(addresses[2]),
+    useEpisode(addresses[3]),
   ] as const;
   const episodes = all.slice(0, entries.length);
   const playhead = usePlayhead(episodes);
@@ -94,7 +93,7 @@ function Race({ run, ids }: { run: Run; ids: number[] }) {
   return (
     <Stack gap={14}>
       <Group gap="xs">
-        <Text size="sm" c="dimmed" flex="1 1 240px">
+        <Text size="sm" c="dimmed" flex="1 1 300px">
           Snapshots of any runs on {run.spec.env}, in step from the same seed.
         </Text>
         <SeedInput choice={choice} playing={0} />
@@ -124,7 +123,7 @@ function Race({ run, ids }: { run: Run; ids: number[] }) {
               />
               {entries.length > FEWEST && (
                 <CloseButton
-                  aria-label="Remove"
+                  aria-label={`Remove lane ${place + 1}`}
                   onClick={() => setEntries(entries.toSpliced(place, 1))}
                 />
               )}

@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
-import type { Evaluation } from "../api/insight";
+import type { Evaluation } from "../api/types";
 import { counted, measure } from "../ui/format";
-import classes from "./insight.module.css";
+import classes from "./Spread.module.css";
 
 export interface Trial {
   label: string;
@@ -51,7 +51,7 @@ export function Spread({ trials }: { trials: Trial[] }) {
       ))}
       <div className={classes.ends}>
         <span>{measure(low)}</span>
-        <span>Return. Click a dot to watch its episode.</span>
+        <span>A dot plays its episode. The line is the mean.</span>
         <span>{measure(high)}</span>
       </div>
     </div>

@@ -3,10 +3,9 @@ import { type ReactNode, useEffect, useRef } from "react";
 import type { Frame } from "../api/types";
 import { draw } from "../player/draw";
 import { Screen } from "../player/Screen";
+import { TRACE_STEPS } from "../player/usePlayer";
 import classes from "./insight.module.css";
 import type { Episode, Shot } from "./useEpisode";
-
-const TRACE_STEPS = 120;
 
 const asFrame = (shot: Shot): Frame => ({
   ...shot,
@@ -18,7 +17,7 @@ const asFrame = (shot: Shot): Frame => ({
 });
 
 /** Keeps a canvas showing `picture`. One that is overtaken while another decodes is skipped. */
-export function usePicture(picture: Blob | undefined, paint: typeof draw, width = 0) {
+export function usePainting(picture: Blob | undefined, paint: typeof draw, width = 0) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const queue = useRef(Promise.resolve());
   useEffect(() => {
@@ -46,7 +45,7 @@ export function Still({ episode: { shots, error, restart }, index, idle, childre
   const place = Math.min(index, shots.length - 1);
   const picture = error ? undefined : shots[place]?.picture;
   const { ref, width } = useElementSize();
-  const canvas = usePicture(picture, draw, width);
+  const canvas = usePainting(picture, draw, width);
   const first = picture ? place : Math.max(0, place - TRACE_STEPS);
   const frames = error ? [] : shots.slice(first, place + 1).map(asFrame);
   return (

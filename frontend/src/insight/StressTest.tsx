@@ -1,12 +1,12 @@
 import { Button, Group, Slider, Stack, Text, Title } from "@mantine/core";
+import { clamp } from "@mantine/hooks";
 import { useState } from "react";
-import { episodeUrl, type Stress } from "../api/insight";
 import { useEvaluate } from "../api/results";
 import { useWatchOnly } from "../api/session";
-import type { EvaluationRequest, Run, Settings } from "../api/types";
+import type { EvaluationRequest, Run, Settings, Stress } from "../api/types";
+import { urls } from "../api/urls";
 import { Arguments } from "../launch/fields/Arguments";
 import { usePlayChoice } from "../player/usePlayChoice";
-import { useTimeline } from "../player/useTimeline";
 import { Failure } from "../ui/Failure";
 import { Form } from "../ui/Form";
 import { setting } from "../ui/format";
@@ -97,13 +97,12 @@ function Watch({ url, title }: { url: string; title: string }) {
 
 /** Plays and evaluates a snapshot in conditions that it has not trained in. */
 export function StressTest({ run }: { run: Run }) {
-  const { stored } = useTimeline(run);
-  const { seed = 0 } = usePlayChoice(run);
+  const { stored, seed = 0 } = usePlayChoice(run);
   const watcher = useWatchOnly();
   const evaluate = useEvaluate(run.id);
   // The address holds no arguments: a link must not run an environment's constructor with them.
   const [query, change] = useUrlState();
-  const noise = (name: string) => Math.max(0, Math.min(1, Number(query.get(name)) || 0));
+  const noise = (name: string) => clamp(Number(query.get(name)) || 0, 0, 1);
   const [kwargs, setKwargs] = useState<Settings>();
   const [episodes, setEpisodes] = useState<unknown>(30);
   const [trials, setTrials] = useState<(Trial & { basis: string })[]>([]);
@@ -200,7 +199,7 @@ export function StressTest({ run }: { run: Run }) {
           </Form>
         </Panel>
         <Watch
-          url={episodeUrl(run.id, snapshot, watchedSeed, watched.stress)}
+          url={urls.episode(run.id, snapshot, watchedSeed, watched.stress)}
           title={`Seed ${watchedSeed}, ${describe(watched.stress) || "as trained"}`}
         />
       </div>

@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Run } from "../api/types";
-import { SeedInput } from "../player/Controls";
+import { SeedInput } from "../player/SeedInput";
 import { describeSnapshot, Timeline } from "../player/Timeline";
 import { usePlayChoice } from "../player/usePlayChoice";
 import { useTimeline } from "../player/useTimeline";

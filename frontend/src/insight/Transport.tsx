@@ -1,33 +1,21 @@
-import { ActionIcon, Group, Loader, NativeSelect, Text } from "@mantine/core";
-import {
-  IconChevronLeft,
-  IconChevronRight,
-  IconPlayerPauseFilled,
-  IconPlayerPlayFilled,
-} from "@tabler/icons-react";
+import { ActionIcon, Group, Loader, Text } from "@mantine/core";
+import { IconChevronLeft, IconChevronRight } from "@tabler/icons-react";
 import type { CSSProperties } from "react";
-import { SPEEDS } from "../player/Controls";
+import { PlayButton, SpeedSelect } from "../player/Playback";
 import { count } from "../ui/format";
 import classes from "./insight.module.css";
 import type { Playhead } from "./usePlayhead";
 
 export function Transport({ playhead }: { playhead: Playhead }) {
-  const { index, last, seek, playing, setPlaying, speed, setSpeed, recording } = playhead;
+  const { index, last, seek, skip, playing, setPlaying, speed, setSpeed, recording } = playhead;
   const quiet = { size: 30, variant: "subtle", color: "gray" };
   return (
     <Group px="sm" py={10} gap={4}>
-      <ActionIcon
-        size={30}
-        variant="light"
-        aria-label={playing ? "Pause" : "Play"}
-        onClick={() => setPlaying(!playing)}
-      >
-        {playing ? <IconPlayerPauseFilled size={15} /> : <IconPlayerPlayFilled size={15} />}
-      </ActionIcon>
-      <ActionIcon {...quiet} aria-label="Step back" title="←" onClick={() => seek(index - 1)}>
+      <PlayButton playing={playing} onClick={() => setPlaying(!playing)} />
+      <ActionIcon {...quiet} aria-label="Step back" title="←" onClick={() => skip(-1)}>
         <IconChevronLeft size={18} />
       </ActionIcon>
-      <ActionIcon {...quiet} aria-label="Step forward" title="→" onClick={() => seek(index + 1)}>
+      <ActionIcon {...quiet} aria-label="Step forward" title="→" onClick={() => skip(1)}>
         <IconChevronRight size={18} />
       </ActionIcon>
       <input
@@ -42,14 +30,10 @@ export function Transport({ playhead }: { playhead: Playhead }) {
       <Text size="xs" c="dimmed" ta="right" miw={62} mr={6} role="timer" aria-label="Position">
         <b>{count(index)}</b> / {count(last)}
       </Text>
-      {recording && <Loader size={12} color="gray" mr={6} aria-label="Recording" />}
-      <NativeSelect
-        size="xs"
-        aria-label="Speed"
-        data={SPEEDS}
-        value={speed}
-        onChange={(event) => setSpeed(Number(event.target.value))}
-      />
+      {recording && (
+        <Loader size={12} color="gray" mr={6} role="progressbar" aria-label="Recording" />
+      )}
+      <SpeedSelect speed={speed} onChange={setSpeed} />
     </Group>
   );
 }

@@ -1,4 +1,5 @@
-import type { PolicyMap } from "../api/insight";
+import { clamp } from "@mantine/hooks";
+import type { PolicyMap } from "../api/types";
 import classes from "./maps.module.css";
 
 const TURNS: Record<string, number> = { right: 0, down: 90, left: 180, up: 270 };
@@ -11,7 +12,7 @@ export function valueScale(cells: PolicyMap["cells"]) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const shade = (value: number | null, most = 100) => {
     const share = value === null || !(high > low) ? 0 : (value - low) / (high - low);
-    return `color-mix(in oklab, var(--deck-accent) ${Math.round(5 + (most - 5) * Math.max(0, Math.min(share, 1)))}%, var(--deck-panel))`;
+    return `color-mix(in oklab, var(--deck-accent) ${Math.round(5 + (most - 5) * clamp(share, 0, 1))}%, var(--deck-panel))`;
   };
   return { low, high, shade };
 }

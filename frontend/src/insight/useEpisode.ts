@@ -1,6 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import type { Scene, Step } from "../api/insight";
-import type { PlayerError } from "../api/types";
+import type { PlayerError, Scene, Step } from "../api/types";
 
 export interface Shot extends Step {
   picture?: Blob;

@@ -1,3 +1,4 @@
+import { clamp } from "@mantine/hooks";
 import { useEffect, useEffectEvent, useState } from "react";
 import type { Episode } from "./useEpisode";
 import { useKeys } from "./useKeys";
@@ -34,13 +35,28 @@ export function usePlayhead(episodes: Episode[]) {
 
   function seek(place: number) {
     setPlaying(false);
-    setWanted(Math.max(0, Math.min(Math.round(place), last)));
+    setWanted(clamp(Math.round(place), 0, last));
+  }
+  /** From the newest position, which a quick series of key presses keeps ahead of the drawn one. */
+  function skip(steps: number) {
+    setPlaying(false);
+    setWanted((before) => clamp(Math.min(Math.floor(before), last) + steps, 0, last));
   }
   useKeys(["ArrowLeft", "ArrowRight", "Space"], (code, event) => {
     if (code === "Space") setPlaying(!playing);
-    else seek(index + (code === "ArrowLeft" ? -1 : 1) * (event.shiftKey ? 10 : 1));
+    else skip((code === "ArrowLeft" ? -1 : 1) * (event.shiftKey ? 10 : 1));
   });
-  return { index, last, seek, playing, setPlaying, speed, setSpeed, recording: open.length > 0 };
+  return {
+    index,
+    last,
+    seek,
+    skip,
+    playing,
+    setPlaying,
+    speed,
+    setSpeed,
+    recording: open.length > 0,
+  };
 }
 
 export type Playhead = ReturnType<typeof usePlayhead>;

@@ -1,7 +1,7 @@
-import { Badge, Input, Skeleton, Text } from "@mantine/core";
+import { Badge, Input, Text } from "@mantine/core";
 import { useAlgorithms } from "../api/catalog";
 import type { PresetInfo } from "../api/types";
-import { LoadFailure } from "../ui/Blank";
+import { Awaited } from "../ui/Blank";
 import { Choice } from "../ui/Panel";
 import { messageAt } from "../ui/problems";
 import { defaultOf, departs, sameId } from "./advice";
@@ -35,8 +35,7 @@ function legend(tuned: PresetInfo[], recommended: string | undefined) {
 
 export function AlgorithmPicker({ form }: { form: LaunchForm }) {
   const query = useAlgorithms();
-  if (query.error && !query.data) return <LoadFailure query={query} />;
-  if (!query.data || form.advising) return <Skeleton h={200} radius={12} />;
+  if (!query.data || form.advising) return <Awaited query={query} h={200} />;
 
   const choices = query.data.map((algorithm) => {
     const presets = form.envPresets.filter((preset) => sameId(preset.algorithm, algorithm.id));

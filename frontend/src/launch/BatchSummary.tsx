@@ -3,8 +3,9 @@ import { IconPlayerPlayFilled } from "@tabler/icons-react";
 import equal from "fast-deep-equal";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
-import { useLaunchAny } from "../api/experiments";
+import { useLaunchAny } from "../api/specs";
 import type { Settings } from "../api/types";
+import { useAlgorithmTitle } from "../catalog/useAlgorithmTitle";
 import { JUDGES } from "../compare/judges";
 import { Caption, Panel } from "../ui/Panel";
 import classes from "./launch.module.css";
@@ -26,6 +27,7 @@ interface Props {
 export function BatchSummary({ kind, form, request, sentence, action, children }: Props) {
   const navigate = useNavigate();
   const launch = useLaunchAny();
+  const titleOf = useAlgorithmTitle();
   const [name, setName] = useState("");
   const [judge, setJudge] = useState("final_score");
   const content = { kind, request: { ...request, judge, name } };
@@ -36,6 +38,7 @@ export function BatchSummary({ kind, form, request, sentence, action, children }
         <Stack gap={2}>
           <Caption>Your {kind}</Caption>
           <Text fw={600} size="lg" lh={1.3} style={{ overflowWrap: "anywhere" }}>
+            {kind === "sweep" && form.algorithm && `${titleOf(form.algorithm)} on `}
             {form.env}
           </Text>
           <Text size="sm" c="dimmed">

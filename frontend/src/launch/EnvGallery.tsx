@@ -23,7 +23,7 @@ export function EnvGallery({ selected, onChoose }: Props) {
     return (
       <div className={classes.envs}>
         {[0, 1, 2, 3, 4, 5].map((key) => (
-          <Skeleton key={key} h={280} radius={12} />
+          <Skeleton key={key} h={280} />
         ))}
       </div>
     );

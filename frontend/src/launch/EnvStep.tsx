@@ -1,5 +1,6 @@
 import { Button, Group, Input, Stack, Text, Title } from "@mantine/core";
 import { IconStethoscope } from "@tabler/icons-react";
+import { useRef } from "react";
 import { useCheck, useEnvs } from "../api/catalog";
 import { EnvPicture } from "../catalog/EnvPicture";
 import { Failure } from "../ui/Failure";
@@ -21,7 +22,7 @@ function ChosenEnv({ form, onChange }: { form: LaunchForm; onChange: () => void 
         <EnvPicture env={form.env ?? ""} available={Boolean(env && !env.unavailable)} />
         <Stack gap={4} p="md" miw={0}>
           <Group justify="space-between" gap="xs">
-            <Title order={3} fz="lg" style={{ overflowWrap: "anywhere" }}>
+            <Title order={3} fz="lg">
               {form.env}
             </Title>
             <Group gap={6}>
@@ -59,11 +60,24 @@ interface Props {
 }
 
 export function EnvStep({ form, browsing, setBrowsing }: Props) {
-  if (!browsing) return <ChosenEnv form={form} onChange={() => setBrowsing(true)} />;
-  function choose(id: string) {
-    form.chooseEnv(id);
-    setBrowsing(false);
+  const step = useRef<HTMLDivElement>(null);
+  // The button that was pressed is about to go.
+  function browse(next: boolean) {
+    setBrowsing(next);
+    step.current?.focus({ preventScroll: true });
     window.scrollTo({ top: 0 });
   }
-  return <EnvGallery selected={form.env} onChoose={choose} />;
+  function choose(id: string) {
+    form.chooseEnv(id);
+    browse(false);
+  }
+  return (
+    <div ref={step} tabIndex={-1}>
+      {browsing ? (
+        <EnvGallery selected={form.env} onChoose={choose} />
+      ) : (
+        <ChosenEnv form={form} onChange={() => browse(true)} />
+      )}
+    </div>
+  );
 }

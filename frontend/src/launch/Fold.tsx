@@ -22,7 +22,7 @@ const OUTSIDE = ["env", "algorithm", "preset", "seed", "steps", "episodes"];
 
 function Part({ title, children }: { title: string; children: ReactNode }) {
   return (
-    <Stack component="section" gap={0} mt="md" aria-label={title}>
+    <Stack role="group" gap={0} mt="md" aria-label={title}>
       <Title order={3} mb={8}>
         {title}
       </Title>

@@ -1,5 +1,4 @@
-import { Group, SegmentedControl, Skeleton, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
+import { SegmentedControl, Skeleton, Stack, Text, Title } from "@mantine/core";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { planQuery } from "../api/catalog";
 import { queryClient } from "../api/queryClient";
@@ -7,6 +6,7 @@ import { runQuery } from "../api/runs";
 import type { Settings } from "../api/types";
 import { BrokenSources } from "../catalog/BrokenSources";
 import { Failure } from "../ui/Failure";
+import { usePageTitle } from "../ui/usePageTitle";
 import { useUrlState } from "../ui/useUrlState";
 import { AlgorithmPicker } from "./AlgorithmPicker";
 import { Basics } from "./Basics";
@@ -103,7 +103,7 @@ async function draftOf(id: string) {
 export function LaunchPage() {
   const [query, change] = useUrlState();
   const mode = MODES.find(({ value }) => value === query.get("mode"))?.value ?? "run";
-  useDocumentTitle(`New ${mode} · Gymdeck`);
+  usePageTitle(`New ${mode}`);
   const [from] = useState(query.get("from"));
   const [start, setStart] = useState<{ changes: Settings; error?: Error } | undefined>(
     from ? undefined : { changes: {} },
@@ -128,25 +128,21 @@ export function LaunchPage() {
 
   return (
     <Stack gap="lg">
-      <Group gap="xs">
-        <Title mr="auto">New {mode}</Title>
+      <div className={classes.top}>
+        <Title>New {mode}</Title>
+        <OpenFile />
         <SegmentedControl
           aria-label="What to launch"
           data={MODES}
           value={mode}
           onChange={(value) => change({ mode: value === "run" ? null : value })}
         />
-        <OpenFile />
-      </Group>
+      </div>
       <BrokenSources />
       {start?.error && (
         <Failure title="The run to copy could not be read" message={start.error.message} />
       )}
-      {start ? (
-        <Steps mode={mode} initialChanges={start.changes} />
-      ) : (
-        <Skeleton h={400} radius={12} />
-      )}
+      {start ? <Steps mode={mode} initialChanges={start.changes} /> : <Skeleton h={400} />}
     </Stack>
   );
 }

@@ -2,7 +2,7 @@ import { Button, FileButton, Modal, Stack } from "@mantine/core";
 import { IconFileUpload, IconPlayerPlayFilled } from "@tabler/icons-react";
 import { useRef } from "react";
 import { useNavigate } from "react-router";
-import { useLaunchAny, useSpecFile } from "../api/experiments";
+import { useLaunchAny, useSpecFile } from "../api/specs";
 import { CodeBlock } from "../ui/CodeBlock";
 import { Refusal } from "./Refusal";
 

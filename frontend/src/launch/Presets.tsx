@@ -24,7 +24,7 @@ function Delete({ id, onDeleted }: { id: string; onDeleted: () => void }) {
       mutation={remove}
       submit={() => remove.mutateAsync().then(onDeleted)}
     >
-      <Text size="sm" style={{ overflowWrap: "anywhere" }}>
+      <Text size="sm">
         <b>{id}</b> will be removed for good. Runs that used it keep their settings.
       </Text>
     </Dialog>

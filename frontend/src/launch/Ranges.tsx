@@ -7,7 +7,7 @@ import classes from "./launch.module.css";
 import type { SweepDraft } from "./useSweepDraft";
 
 export function Ranges({ draft: { rows, sampler, failed } }: { draft: SweepDraft }) {
-  if (!rows) return failed ? null : <Skeleton h={200} radius={12} />;
+  if (!rows) return failed ? null : <Skeleton h={200} />;
   return (
     <Panel>
       {rows.map(({ name, current, chosen, listed, range, edit }) => {

@@ -5,7 +5,7 @@ import { Failure } from "../ui/Failure";
 export function Refusal({ error }: { error: Error }) {
   const lines = problemsOf(error).map(({ field, message }, index) => (
     <span key={index}>
-      <b>{field}</b>: {message}
+      <b>{field.replace(/^params\./, "")}</b>: {message}
     </span>
   ));
   return <Failure message={lines.length ? lines : error.message} />;

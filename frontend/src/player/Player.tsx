@@ -1,15 +1,16 @@
 import { Group, SegmentedControl, Text, Title } from "@mantine/core";
 import { useDidUpdate, useIntersection } from "@mantine/hooks";
 import { useState } from "react";
-import { isActive } from "../api/runs";
-import type { Run } from "../api/types";
+import { isActive, type Run } from "../api/types";
 import { urls } from "../api/urls";
 import { count, measure } from "../ui/format";
 import { Lamp } from "../ui/Lamp";
 import { Panel } from "../ui/Panel";
-import { Controls } from "./Controls";
+import { Downloads } from "./Downloads";
+import { PlayButton, SpeedSelect } from "./Playback";
 import classes from "./player.module.css";
 import { Screen } from "./Screen";
+import { SeedInput } from "./SeedInput";
 import { Timeline } from "./Timeline";
 import { type PlayChoice, usePlayChoice } from "./usePlayChoice";
 import { usePlayer } from "./usePlayer";
@@ -61,11 +62,13 @@ export function Player({ run }: { run: Run }) {
       <Screen player={player} idle={url ? undefined : idle} />
       {frame?.why_no_image && <p className={classes.why}>{frame.why_no_image}</p>}
       <Timeline run={run} />
-      <Controls {...{ run, choice, frame, paused, setPaused, speed, setSpeed }}>
+      <Group px="sm" py={10} gap={6}>
+        <PlayButton playing={!paused} disabled={!frame} onClick={() => setPaused(!paused)} />
+        <SpeedSelect label="Playback speed" speed={speed} onChange={setSpeed} />
+        <SeedInput choice={choice} playing={frame?.seed} />
+        <Downloads {...{ run, choice, frame }} />
         <div className={classes.readout}>
-          {" "}
           <span>
-            {" "}
             Step <b>{count(frame?.step ?? 0)}</b>
           </span>
           <span>
@@ -77,7 +80,7 @@ export function Player({ run }: { run: Run }) {
             </span>
           )}
         </div>
-      </Controls>
+      </Group>
     </Panel>
   );
 }

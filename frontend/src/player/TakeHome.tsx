@@ -15,24 +15,36 @@ const onnx = (masked: boolean) => `import onnxruntime
 model = onnxruntime.InferenceSession("policy.onnx")
 (actions,) = model.run(None, {"observation": batch${masked ? ', "action_mask": masks' : ""}})`;
 
+interface SaveProps {
+  label: string;
+  name: string;
+  snapshot: string;
+  file: ReturnType<typeof useOnnx>;
+}
+
+function Save({ label, name, snapshot, file }: SaveProps) {
+  return (
+    <Button
+      size="xs"
+      variant="light"
+      leftSection={<IconDownload size={14} />}
+      loading={file.isPending}
+      onClick={() => file.mutate(snapshot, { onSuccess: (blob) => download(blob, name) })}
+    >
+      {label}
+    </Button>
+  );
+}
+
 function TakeHome({ run, snapshot }: { run: Run; snapshot: string }) {
   const model = useOnnx(run.id);
   const stored = useSnapshotFile(run.id);
   const masked = run.spec.action_mask;
-  const button = { size: "xs", variant: "light", leftSection: <IconDownload size={14} /> };
   return (
     <Stack gap="xs">
       <Group justify="space-between">
         <Text fw={600}>In Python, with no server</Text>
-        <Button
-          {...button}
-          loading={stored.isPending}
-          onClick={() =>
-            stored.mutate(snapshot, { onSuccess: (file) => download(file, "policy.safetensors") })
-          }
-        >
-          Snapshot
-        </Button>
+        <Save label="Snapshot" name="policy.safetensors" snapshot={snapshot} file={stored} />
       </Group>
       <CodeBlock label="Python" text={python(masked)} />
       <Text size="xs" c="dimmed">
@@ -40,15 +52,7 @@ function TakeHome({ run, snapshot }: { run: Run; snapshot: string }) {
       </Text>
       <Group justify="space-between" mt="sm">
         <Text fw={600}>Anywhere else</Text>
-        <Button
-          {...button}
-          loading={model.isPending}
-          onClick={() =>
-            model.mutate(snapshot, { onSuccess: (file) => download(file, "policy.onnx") })
-          }
-        >
-          ONNX
-        </Button>
+        <Save label="ONNX" name="policy.onnx" snapshot={snapshot} file={model} />
       </Group>
       {model.error && <Failure message={model.error.message} />}
       <CodeBlock label="ONNX" text={onnx(masked)} />

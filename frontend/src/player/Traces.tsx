@@ -27,7 +27,11 @@ export function Traces({ frames, compact }: { frames: Frame[]; compact?: boolean
   ];
   const height = compact || traces.length > 8 ? 22 : 44;
   return (
-    <div className={classes.traces} data-compact={compact || undefined}>
+    <div
+      className={classes.traces}
+      data-compact={compact || undefined}
+      tabIndex={compact ? undefined : 0}
+    >
       {traces.map(({ name, values, color }) => (
         <div key={name}>
           <div className={classes.traceName}>

@@ -18,11 +18,14 @@ export function usePlayChoice(run: Run) {
   const names = Object.entries(available).flatMap(([name, exists]) => (exists ? [name] : []));
   const wanted = query.get("snapshot") ?? "";
   const seed = readNumber(query.get("seed") ?? "");
+  const snapshot = names.includes(wanted) || /^\d+$/.test(wanted) ? wanted : names[0];
   return {
     available,
-    snapshot: names.includes(wanted) || /^\d+$/.test(wanted) ? wanted : names[0],
+    snapshot,
+    /** The live policy is not stored; the latest snapshot is the nearest that is. */
+    stored: snapshot === "live" || !snapshot ? "latest" : snapshot,
     seed: isSeed(seed) ? seed : undefined,
-    setSnapshot: (snapshot: string) => change({ snapshot }),
+    setSnapshot: (next: string) => change({ snapshot: next }),
     setSeed: (value: number | undefined) => change({ seed: value?.toString() }),
   };
 }

@@ -5,9 +5,9 @@ import { openSocket } from "../api/socket";
 import type { Frame, PlayerCommand, PlayerError, PlayerEvent } from "../api/types";
 import { draw } from "./draw";
 
-const TRACE_STEPS = 120;
+export const TRACE_STEPS = 120;
 
-export interface Playback {
+interface Playback {
   /** The newest frames, oldest first. */
   frames: Frame[];
   /** The last frame of the last episode that was seen to end. */

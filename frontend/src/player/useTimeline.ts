@@ -5,7 +5,7 @@ import { usePlayChoice } from "./usePlayChoice";
 /** The run's snapshots, and which of them plays. None does while the video is live. */
 export function useTimeline(run: Run) {
   const snapshots = useSnapshots(run.id).data ?? [];
-  const { snapshot = "", setSnapshot } = usePlayChoice(run);
+  const { snapshot = "", stored, setSnapshot } = usePlayChoice(run);
   const named: Record<string, number | null> = {
     best: run.best_snapshot,
     latest: run.latest_snapshot,
@@ -17,7 +17,5 @@ export function useTimeline(run: Run) {
     );
     if (nearest) setSnapshot(String(nearest.id));
   }
-  /** The live policy is not stored; the latest snapshot is the nearest that is. */
-  const stored = snapshot === "live" || !snapshot ? "latest" : snapshot;
   return { snapshots, current, stored, setSnapshot, travel };
 }

@@ -1,12 +1,13 @@
 import { Tabs } from "@mantine/core";
 import {
+  type Icon,
   IconColumns3,
   IconDeviceGamepad2,
   IconMap2,
   IconWind,
   IconZoomScan,
 } from "@tabler/icons-react";
-import { useEffect, useRef } from "react";
+import { type ComponentType, useEffect, useRef } from "react";
 import type { Run } from "../api/types";
 import { Drive } from "../insight/Drive";
 import { Inspector } from "../insight/Inspector";
@@ -21,8 +22,17 @@ import { Log } from "./Log";
 import classes from "./run.module.css";
 import { Spec, Versions } from "./Spec";
 
-const TABS = [
-  { id: "diagnostics", title: "Diagnostics", Content: Diagnostics },
+interface Tab {
+  id: string;
+  title: string;
+  Content: ComponentType<{ run: Run }>;
+  /** Only the tools, which work on a snapshot, have one. */
+  Icon?: Icon;
+}
+
+const DIAGNOSTICS: Tab = { id: "diagnostics", title: "Diagnostics", Content: Diagnostics };
+const TABS: Tab[] = [
+  DIAGNOSTICS,
   { id: "inspect", title: "Inspect", Content: Inspector, Icon: IconZoomScan },
   { id: "map", title: "Map", Content: Maps, Icon: IconMap2 },
   { id: "versus", title: "Side by side", Content: SideBySide, Icon: IconColumns3 },
@@ -36,21 +46,23 @@ const TABS = [
 
 export function Details({ run }: { run: Run }) {
   const [query, change] = useUrlState();
-  const open = TABS.find(({ id }) => id === query.get("tab"))?.id ?? "diagnostics";
-  const isTool = TABS.some(({ id, Icon }) => id === open && Icon);
+  const open = TABS.find(({ id }) => id === query.get("tab")) ?? DIAGNOSTICS;
   const top = useRef<HTMLDivElement>(null);
-  // A tool needs the whole window.
+  const panel = useRef<HTMLDivElement>(null);
+  // A tool needs the whole window, and the arrow keys.
   useEffect(() => {
-    if (isTool) top.current?.scrollIntoView();
-  }, [open, isTool]);
+    if (!open.Icon) return;
+    top.current?.scrollIntoView();
+    panel.current?.focus({ preventScroll: true });
+  }, [open]);
   return (
     <Tabs
       ref={top}
-      value={open}
+      value={open.id}
       onChange={(tab) => change({ tab })}
-      keepMounted={false}
+      activateTabWithKeyboard={false}
       mt={6}
-      mih={isTool ? "calc(100vh - 100px)" : 480}
+      mih={open.Icon ? "calc(100vh - 100px)" : 480}
     >
       <Tabs.List mb={14} className={classes.tabs}>
         {TABS.map(({ id, title, Icon }) => (
@@ -58,22 +70,23 @@ export function Details({ run }: { run: Run }) {
             key={id}
             value={id}
             fw={550}
-            px={{ base: 8, md: "sm" }}
             leftSection={Icon && <Icon size={16} color="var(--deck-accent)" />}
           >
             {title}
           </Tabs.Tab>
         ))}
       </Tabs.List>
-      {TABS.map(({ id, Content, Icon }) => (
-        <Tabs.Panel key={id} value={id}>
-          {Icon && run.latest_snapshot === null ? (
-            <Blank icon={Icon} title="No policy yet" text="This needs a snapshot of the agent." />
-          ) : (
-            <Content run={run} />
-          )}
-        </Tabs.Panel>
-      ))}
+      <Tabs.Panel key={open.id} ref={panel} value={open.id} tabIndex={-1}>
+        {open.Icon && run.latest_snapshot === null ? (
+          <Blank
+            icon={open.Icon}
+            title="No policy yet"
+            text="This needs a snapshot of the agent."
+          />
+        ) : (
+          <open.Content run={run} />
+        )}
+      </Tabs.Panel>
     </Tabs>
   );
 }

@@ -1,10 +1,10 @@
 import { Button, Stack, Text, ThemeIcon, Title } from "@mantine/core";
 import { IconGitFork, IconStethoscope } from "@tabler/icons-react";
 import { useNavigate } from "react-router";
-import { type Diagnosis, useDiagnoses } from "../api/insight";
+import { useDiagnoses } from "../api/insight";
 import { useSeries } from "../api/results";
 import { useForkRun } from "../api/runs";
-import type { Run, Settings } from "../api/types";
+import type { Diagnosis, Run, Settings } from "../api/types";
 import { Sparkline } from "../charts/Sparkline";
 import { OwnerOnly } from "../session/OwnerOnly";
 import { setting } from "../ui/format";
@@ -34,7 +34,7 @@ function Finding({ run, diagnosis }: { run: Run; diagnosis: Diagnosis }) {
       </Stack>
       <Stack gap={2} flex="2 1 240px">
         <Text size="sm">{advice}</Text>
-        <Text fz={11} c={fork.error ? "red" : "dimmed"} ff="monospace">
+        <Text fz={11} c={fork.error ? "var(--mantine-color-error)" : "dimmed"} ff="monospace">
           {fork.error?.message ??
             changes.map(([name, value]) => `${name}=${setting(value)}`).join(" ")}
         </Text>

@@ -1,15 +1,14 @@
-import { Box, Button, Group, Skeleton, Text, Title } from "@mantine/core";
+import { Box, Button, Group, Text, Title } from "@mantine/core";
 import { useInViewport } from "@mantine/hooks";
 import { IconActivity } from "@tabler/icons-react";
 import { useMemo, useState } from "react";
 import { useAlgorithms } from "../api/catalog";
 import { useKeys, useSeries } from "../api/results";
-import { isActive } from "../api/runs";
-import { EVALUATION, RETURN, type Run } from "../api/types";
+import { EVALUATION, isActive, RETURN, type Run } from "../api/types";
 import { metricFigure } from "../charts/figures";
 import { Plot } from "../charts/Plot";
 import { useChartView } from "../charts/useChartView";
-import { Blank, LoadFailure } from "../ui/Blank";
+import { Awaited, Blank } from "../ui/Blank";
 import { measure } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { describeMetric, type Metric } from "./metrics";
@@ -53,7 +52,7 @@ export function Diagnostics({ run }: { run: Run }) {
   const [all, setAll] = useState(false);
   const algorithm = useAlgorithms().data?.find(({ id }) => id === run.spec.algorithm);
   const keys = query.data?.filter((key) => key !== RETURN && key !== EVALUATION);
-  if (!keys) return query.error ? <LoadFailure query={query} /> : <Skeleton h={240} radius={12} />;
+  if (!keys) return <Awaited query={query} h={240} />;
   if (!keys.length) {
     return (
       <Blank

@@ -1,4 +1,4 @@
-import { ActionIcon, Badge, Group, Skeleton, Table } from "@mantine/core";
+import { ActionIcon, Badge, Group, Table, VisuallyHidden } from "@mantine/core";
 import { IconCamera, IconDownload, IconGitFork, IconPlayerPlay } from "@tabler/icons-react";
 import { useSnapshots } from "../api/results";
 import type { Run } from "../api/types";
@@ -6,7 +6,8 @@ import { urls } from "../api/urls";
 import { usePlayChoice } from "../player/usePlayChoice";
 import { openFork } from "../runs/Fork";
 import { OwnerOnly } from "../session/OwnerOnly";
-import { Blank, LoadFailure } from "../ui/Blank";
+import { Awaited, Blank } from "../ui/Blank";
+import { DataTable } from "../ui/DataTable";
 import { count, duration, measure } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import { Evaluate } from "./Evaluate";
@@ -16,8 +17,7 @@ export function Evaluations({ run }: { run: Run }) {
   const query = useSnapshots(run.id);
   const { setSnapshot } = usePlayChoice(run);
   const snapshots = query.data?.toReversed();
-  if (!snapshots)
-    return query.error ? <LoadFailure query={query} /> : <Skeleton h={240} radius={12} />;
+  if (!snapshots) return <Awaited query={query} h={240} />;
   if (!snapshots.length) {
     return (
       <Blank
@@ -31,67 +31,72 @@ export function Evaluations({ run }: { run: Run }) {
     setSnapshot(String(id));
     window.scrollTo({ top: 0 });
   }
+  const head = (
+    <>
+      <Table.Th>Snapshot</Table.Th>
+      <Table.Th>Step</Table.Th>
+      <Table.Th visibleFrom="sm">Episode</Table.Th>
+      <Table.Th visibleFrom="sm">Time</Table.Th>
+      <Table.Th>Mean return</Table.Th>
+      <Table.Th>
+        <VisuallyHidden>Actions</VisuallyHidden>
+      </Table.Th>
+    </>
+  );
   return (
     <div className={classes.columns}>
       <Panel style={{ overflow: "hidden" }}>
-        <Table.ScrollContainer minWidth={0} maxHeight={520} type="native">
-          <Table stickyHeader highlightOnHover horizontalSpacing="sm" className={classes.snapshots}>
-            <Table.Thead>
-              <Table.Tr>
-                <Table.Th>Snapshot</Table.Th>
-                <Table.Th>Step</Table.Th>
-                <Table.Th visibleFrom="sm">Episode</Table.Th>
-                <Table.Th visibleFrom="sm">Time</Table.Th>
-                <Table.Th>Mean return</Table.Th>
-                <Table.Th aria-label="Actions" />
-              </Table.Tr>
-            </Table.Thead>
-            <Table.Tbody>
-              {snapshots.map(({ id, step, episode, seconds, mean }) => (
-                <Table.Tr key={id}>
-                  <Table.Td>
-                    #{id} {id === run.best_snapshot && <Badge ml={4}>best</Badge>}
-                  </Table.Td>
-                  <Table.Td>{count(step)}</Table.Td>
-                  <Table.Td visibleFrom="sm">{count(episode)}</Table.Td>
-                  <Table.Td visibleFrom="sm">{duration(seconds)}</Table.Td>
-                  <Table.Td fw={600}>{measure(mean)}</Table.Td>
-                  <Table.Td>
-                    <Group gap={2} justify="end" wrap="nowrap">
-                      <ActionIcon
-                        variant="subtle"
-                        aria-label={`Play snapshot ${id}`}
-                        onClick={() => play(id)}
-                      >
-                        <IconPlayerPlay size={16} />
-                      </ActionIcon>
-                      <OwnerOnly>
-                        <ActionIcon
-                          variant="subtle"
-                          color="gray"
-                          aria-label={`Fork from snapshot ${id}`}
-                          onClick={() => openFork(run, id)}
-                        >
-                          <IconGitFork size={16} />
-                        </ActionIcon>
-                      </OwnerOnly>
-                      <ActionIcon
-                        variant="subtle"
-                        color="gray"
-                        aria-label={`Download snapshot ${id}`}
-                        component="a"
-                        href={urls.snapshot(run.id, String(id))}
-                        download
-                      >
-                        <IconDownload size={16} />
-                      </ActionIcon>
-                    </Group>
-                  </Table.Td>
-                </Table.Tr>
-              ))}
-            </Table.Tbody>
-          </Table>
-        </Table.ScrollContainer>
+        <DataTable
+          label="Snapshots"
+          head={head}
+          maxHeight={520}
+          stickyHeader
+          highlightOnHover
+          className={classes.snapshots}
+        >
+          {snapshots.map(({ id, step, episode, seconds, mean }) => (
+            <Table.Tr key={id}>
+              <Table.Td>
+                #{id} {id === run.best_snapshot && <Badge ml={4}>best</Badge>}
+              </Table.Td>
+              <Table.Td>{count(step)}</Table.Td>
+              <Table.Td visibleFrom="sm">{count(episode)}</Table.Td>
+              <Table.Td visibleFrom="sm">{duration(seconds)}</Table.Td>
+              <Table.Td fw={600}>{measure(mean)}</Table.Td>
+              <Table.Td>
+                <Group gap={2} justify="end" wrap="nowrap">
+                  <ActionIcon
+                    variant="subtle"
+                    aria-label={`Play snapshot ${id}`}
+                    onClick={() => play(id)}
+                  >
+                    <IconPlayerPlay size={16} />
+                  </ActionIcon>
+                  <OwnerOnly>
+                    <ActionIcon
+                      variant="subtle"
+                      color="gray"
+                      aria-label={`Fork from snapshot ${id}`}
+                      onClick={() => openFork(run, id)}
+                    >
+                      <IconGitFork size={16} />
+                    </ActionIcon>
+                  </OwnerOnly>
+                  <ActionIcon
+                    variant="subtle"
+                    color="gray"
+                    aria-label={`Download snapshot ${id}`}
+                    component="a"
+                    href={urls.snapshot(run.id, String(id))}
+                    download
+                  >
+                    <IconDownload size={16} />
+                  </ActionIcon>
+                </Group>
+              </Table.Td>
+            </Table.Tr>
+          ))}
+        </DataTable>
       </Panel>
       <OwnerOnly>
         <Evaluate id={run.id} snapshots={snapshots.map(({ id }) => id)} />

@@ -1,13 +1,13 @@
-import { Button, Center, Group, SegmentedControl, Text, Title } from "@mantine/core";
-import { IconChartLine, IconZoomReset } from "@tabler/icons-react";
+import { Center, Group, Text, Title } from "@mantine/core";
+import { IconChartLine } from "@tabler/icons-react";
 import type { PlotlyHTMLElement } from "plotly.js";
 import { type MouseEvent, useMemo, useRef } from "react";
 import { useLog, useSeries } from "../api/results";
-import { isActive } from "../api/runs";
-import { EVALUATION, RETURN, type Run } from "../api/types";
+import { EVALUATION, isActive, RETURN, type Run } from "../api/types";
 import { learningFigure, meanLabel } from "../charts/figures";
 import { chartLoader, Plot, usePlotly } from "../charts/Plot";
-import { AXES, useChartView } from "../charts/useChartView";
+import { useChartView } from "../charts/useChartView";
+import { AxisSwitch, ResetZoom } from "../charts/ViewControls";
 import { useTimeline } from "../player/useTimeline";
 import { Blank, LoadFailure } from "../ui/Blank";
 import { Panel } from "../ui/Panel";
@@ -24,7 +24,7 @@ function placeOf({ currentTarget, clientX }: MouseEvent<HTMLElement>) {
 
 export function LearningCurve({ run }: { run: Run }) {
   usePlotly(); // It loads while the points do.
-  const { view, seriesQuery, setAxis, setRange } = useChartView();
+  const { view, seriesQuery, setRange } = useChartView();
   const query = useSeries(run.id, { ...seriesQuery, key: RETURN, points: 1000 });
   const evaluations = useSeries(run.id, { ...seriesQuery, key: EVALUATION, window: 1 }).data;
   const log = useLog(run.id).data;
@@ -61,13 +61,7 @@ export function LearningCurve({ run }: { run: Run }) {
         <Title order={2} size="h3" flex={1}>
           Return
         </Title>
-        <SegmentedControl
-          size="xs"
-          aria-label="Horizontal axis"
-          data={AXES}
-          value={view.axis}
-          onChange={setAxis}
-        />
+        <AxisSwitch />
       </Group>
       <Center
         className={classes.plot}
@@ -91,18 +85,10 @@ export function LearningCurve({ run }: { run: Run }) {
         <span data-series="raw">Episode</span>
         {returns && <span data-series="mean">{meanLabel(returns)}</span>}
         <span data-series="evaluation">Evaluation</span>
+        {playing && <span data-series="playing">Playing</span>}
         {parent && <span data-series="parent">Parent</span>}
-        {view.range ? (
-          <Button
-            size="compact-xs"
-            variant="light"
-            ml="auto"
-            leftSection={<IconZoomReset size={14} />}
-            onClick={() => setRange(undefined)}
-          >
-            Reset zoom
-          </Button>
-        ) : (
+        <ResetZoom />
+        {figure && !view.range && (
           <Text inherit ml="auto" visibleFrom="md">
             Click to play that moment, drag to zoom
           </Text>

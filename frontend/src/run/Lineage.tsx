@@ -13,7 +13,7 @@ export function Lineage({ parent }: { parent: NonNullable<Run["parent"]> }) {
     <Text size="sm" c="dimmed" style={{ overflowWrap: "anywhere" }}>
       <IconGitFork size={14} style={{ verticalAlign: -2 }} /> Forked from{" "}
       {data && !error ? (
-        <Anchor inherit component={Link} to={`/runs/${parent.id}`}>
+        <Anchor underline="always" inherit component={Link} to={`/runs/${parent.id}`}>
           {data.name}
         </Anchor>
       ) : (

@@ -1,9 +1,8 @@
-import { Skeleton } from "@mantine/core";
 import { IconNotes } from "@tabler/icons-react";
 import Anser from "anser";
 import { useLog } from "../api/results";
 import type { Run } from "../api/types";
-import { Blank, LoadFailure } from "../ui/Blank";
+import { Awaited, Blank } from "../ui/Blank";
 import { count } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import classes from "./run.module.css";
@@ -11,7 +10,7 @@ import classes from "./run.module.css";
 export function Log({ run }: { run: Run }) {
   const query = useLog(run.id);
   const lines = query.data;
-  if (!lines) return query.error ? <LoadFailure query={query} /> : <Skeleton h={240} radius={12} />;
+  if (!lines) return <Awaited query={query} h={240} />;
   if (!lines.length) {
     return (
       <Blank
@@ -22,7 +21,7 @@ export function Log({ run }: { run: Run }) {
     );
   }
   return (
-    <Panel className={classes.log} role="log" tabIndex={0}>
+    <Panel className={classes.log} role="log" aria-label="Log" tabIndex={0}>
       <div>
         {lines.map(({ step, kind, text }, index) => (
           <p key={index} data-kind={kind}>

@@ -1,8 +1,7 @@
 import { Progress } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useSnapshots } from "../api/results";
-import { isActive } from "../api/runs";
-import type { Run } from "../api/types";
+import { isActive, type Run } from "../api/types";
 import { secondsLeft, unitOf } from "../runs/budget";
 import { StatusBadge } from "../runs/StatusBadge";
 import { ABSENT, count, counted, duration, measure } from "../ui/format";
@@ -84,6 +83,7 @@ export function Readouts({ run }: { run: Run }) {
   const { spec } = run;
   const unit = unitOf(spec);
   const left = secondsLeft(run);
+  const speed = run.stalled ? null : run.steps_per_second;
   const mayEndEarly = spec.stop_when_solved && spec.goal;
   const other = unit === "steps" ? counted(run.episodes, "episode") : counted(run.steps, "step");
   return (
@@ -98,11 +98,7 @@ export function Readouts({ run }: { run: Run }) {
         {count(run[unit])}
       </Readout>
       <Readout label="Speed" note={spec.max_steps_per_second ? "steps/s, paced" : "steps/s"}>
-        {run.steps_per_second === null
-          ? ABSENT
-          : run.steps_per_second < 100
-            ? measure(run.steps_per_second)
-            : count(run.steps_per_second)}
+        {speed !== null && speed >= 100 ? count(speed) : measure(speed)}
       </Readout>
       <Readout
         label="Time"

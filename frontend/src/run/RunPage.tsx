@@ -1,5 +1,4 @@
 import { Alert, Skeleton, Stack } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
 import { IconFileDiff, IconHourglass } from "@tabler/icons-react";
 import { useParams } from "react-router";
 import { hasStatus } from "../api/client";
@@ -10,6 +9,7 @@ import { MissingPage } from "../app/ErrorPages";
 import { Player } from "../player/Player";
 import { LoadFailure } from "../ui/Blank";
 import { Failure } from "../ui/Failure";
+import { usePageTitle } from "../ui/usePageTitle";
 import { Details } from "./Details";
 import { Diagnoses } from "./Diagnoses";
 import { Header } from "./Header";
@@ -19,7 +19,7 @@ import classes from "./run.module.css";
 
 function RunView({ run }: { run: Run }) {
   useRunUpdates(run);
-  useDocumentTitle(`${run.name} · Gymdeck`);
+  usePageTitle(run.name);
   return (
     <Stack gap={14}>
       <Header run={run} />
@@ -59,8 +59,8 @@ export function RunPage() {
   return (
     <Stack gap={14}>
       <Skeleton h={54} w="40%" />
-      <Skeleton h={88} radius={12} />
-      <Skeleton h={480} radius={12} />
+      <Skeleton h={88} />
+      <Skeleton h={480} />
     </Stack>
   );
 }

@@ -5,6 +5,14 @@ import { setting } from "../ui/format";
 import { Panel } from "../ui/Panel";
 import classes from "./run.module.css";
 
+/** A nested setting gets a row for each of its parts. */
+const rowsOf = (values: Settings, prefix = ""): [string, unknown][] =>
+  Object.entries(values).flatMap(([name, value]) =>
+    value?.constructor === Object && Object.keys(value).length
+      ? rowsOf(value as Settings, `${prefix}${name}.`)
+      : [[prefix + name, value]],
+  );
+
 function Listing({ title, values }: { title: string; values: Settings }) {
   return (
     <Panel p="md">
@@ -12,7 +20,7 @@ function Listing({ title, values }: { title: string; values: Settings }) {
         {title}
       </Title>
       <dl className={classes.listing}>
-        {Object.entries(values).map(([name, value]) => (
+        {rowsOf(values).map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>
             <dd>{setting(value)}</dd>

@@ -106,7 +106,14 @@ function Fork({ run, from }: { run: Run; from?: number }) {
         <Text size="sm" fw={600} mb={6}>
           What to change
         </Text>
-        <ScrollArea.Autosize mah="38vh" type="always" offsetScrollbars viewportRef={settings}>
+        <ScrollArea.Autosize
+          mah="38vh"
+          ml={-10}
+          viewportProps={{ style: { paddingLeft: 10 } }}
+          type="always"
+          offsetScrollbars
+          viewportRef={settings}
+        >
           <Arguments
             label="Environment arguments"
             description="Any that leave its observations and actions the same shape."

@@ -24,17 +24,19 @@ export function SessionGate({ children }: { children: ReactNode }) {
   if (session.data === false) return <SignIn onSubmit={signIn} busy={isPending} error={error} />;
   if (session.error) {
     return (
-      <Blank
-        icon={IconPlugConnectedX}
-        title="Gymdeck is out of reach"
-        text={session.error.message}
-        tall
-      />
+      <main>
+        <Blank
+          icon={IconPlugConnectedX}
+          title="Gymdeck is out of reach"
+          text={session.error.message}
+          tall
+        />
+      </main>
     );
   }
   return (
     <Center h="80vh">
-      <Loader aria-label="Signing in" />
+      <Loader role="progressbar" aria-label="Signing in" />
     </Center>
   );
 }

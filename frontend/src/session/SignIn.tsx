@@ -1,9 +1,9 @@
 import { Button, Center, Code, PasswordInput, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
 import { useState } from "react";
 import { urls } from "../api/urls";
 import { Form } from "../ui/Form";
 import { Panel } from "../ui/Panel";
+import { usePageTitle } from "../ui/usePageTitle";
 import { tokenInLink } from "./token";
 
 interface Props {
@@ -14,7 +14,7 @@ interface Props {
 
 export function SignIn({ onSubmit, busy, error }: Props) {
   const [text, setText] = useState("");
-  useDocumentTitle("Sign in · Gymdeck");
+  usePageTitle("Sign in");
   return (
     <Center component="main" mih="90vh" p="md">
       <Panel w={420} p={32}>

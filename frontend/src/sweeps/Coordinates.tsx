@@ -7,7 +7,7 @@ import { isSpeed, judged, judgeLabel } from "../compare/judges";
 import { measure, setting } from "../ui/format";
 import classes from "./sweeps.module.css";
 
-const [HEIGHT, TOP, BOTTOM, SIDE, LEAST_GAP] = [320, 40, 280, 76, 130];
+const [HEIGHT, TOP, BOTTOM, SIDE, LEAST_GAP] = [320, 40, 280, 68, 110];
 
 interface Dimension {
   title: string;
@@ -64,7 +64,7 @@ export function Coordinates({ sweep }: { sweep: Sweep }) {
     trial.number === sweep.winner?.trial ? 2 : (dimensions.at(-1)?.place(trial) ?? 0);
   const ended = sweep.trials.filter(({ state }) => state !== "running");
   return (
-    <div ref={ref} className={classes.coordinates}>
+    <div ref={ref} className={classes.coordinates} tabIndex={0}>
       <svg width={width} height={HEIGHT} role="img" aria-label="Each trial's parameters and result">
         {ended
           .toSorted((one, other) => merit(one) - merit(other))

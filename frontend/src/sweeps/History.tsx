@@ -55,11 +55,11 @@ function historyFigure({ trials, judge, planned }: Sweep, view: View): Figure {
 }
 
 export function History({ sweep }: { sweep: Sweep }) {
-  const { view, setRange } = useChartView();
+  const { view } = useChartView();
   const figure = useMemo(() => historyFigure(sweep, view), [sweep, view]);
   return (
     <Center className={classes.history}>
-      <Plot figure={figure} label="Each trial's result, in order" onZoom={setRange} />
+      <Plot figure={figure} label="Each trial's result, in order" />
     </Center>
   );
 }

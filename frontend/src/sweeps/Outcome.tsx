@@ -1,8 +1,8 @@
 import { Anchor, Button, Text } from "@mantine/core";
 import { IconBookmark, IconCheck } from "@tabler/icons-react";
 import { Link } from "react-router";
-import { usePresets } from "../api/catalog";
-import { useExperiment, useSavePreset } from "../api/experiments";
+import { usePresets, useSavePreset } from "../api/catalog";
+import { useExperiment } from "../api/experiments";
 import type { Sweep, Winner } from "../api/types";
 import classes from "../compare/compare.module.css";
 import { Results } from "../compare/Results";
@@ -73,7 +73,7 @@ export function Outcome({ sweep }: { sweep: Sweep }) {
         <div className={classes.notes}>
           <Text size="sm">
             {values.length > 0 && `${winner?.label} has ${values.join(", ")}. `}
-            <Anchor component={Link} to={`/experiments/${final}`} inherit>
+            <Anchor underline="always" component={Link} to={`/experiments/${final}`} inherit>
               See the final's curves
             </Anchor>
           </Text>

@@ -2,10 +2,11 @@ import { Anchor, Group, Progress, Stack, Table, Text } from "@mantine/core";
 import { Link, useParams } from "react-router";
 import { useSweep } from "../api/experiments";
 import type { Sweep, Trial } from "../api/types";
-import { Rows, Sheet } from "../compare/Details";
 import { isSpeed, judged, judgeLabel } from "../compare/judges";
 import { BatchPage, Pending } from "../experiments/BatchPage";
+import { DataTable, headings } from "../ui/DataTable";
 import { counted, setting } from "../ui/format";
+import { Sheet } from "../ui/Sheet";
 import { Coordinates } from "./Coordinates";
 import { History } from "./History";
 import { Outcome } from "./Outcome";
@@ -41,7 +42,7 @@ function Trials({ sweep: { trials, ranges, judge } }: { sweep: Sweep }) {
     state === "running" ? 1e300 : value === null ? -1e300 : isSpeed(judge) ? -value : value;
   const names = Object.keys(ranges);
   return (
-    <Rows headings={["Trial", "State", judgeLabel(judge), ...names]}>
+    <DataTable label="Trials" head={headings(["Trial", "State", judgeLabel(judge), ...names])}>
       {trials
         .toSorted((one, other) => merit(other) - merit(one))
         .map(({ number, run, state, value, params, error }) => (
@@ -67,7 +68,7 @@ function Trials({ sweep: { trials, ranges, judge } }: { sweep: Sweep }) {
             ))}
           </Table.Tr>
         ))}
-    </Rows>
+    </DataTable>
   );
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { duration, measure } from "./format";
+import { duration, measure, sizeInWords } from "./format";
 
 test.each([
   [null, "–"],
@@ -18,3 +18,13 @@ test.each([
   [3599.7, "1 h 0 min"],
   [7190, "2 h 0 min"],
 ])("%d seconds are shown as %s", (seconds, text) => expect(duration(seconds)).toBe(text));
+
+test("a size has the unit that keeps it short", () => {
+  const sizes = [0, 41_200, 999_700, 2_840_000_000].map(sizeInWords);
+  expect(sizes.map((size) => size.replace("\u00a0", " "))).toEqual([
+    "0 kB",
+    "41 kB",
+    "1.0 MB",
+    "2.8 GB",
+  ]);
+});

@@ -26,13 +26,22 @@ export function duration(seconds: number) {
   return `${count(Math.floor(minutes / 60))} h ${minutes % 60} min`;
 }
 
-export const dateAndTime = (moment: string) =>
-  new Date(moment).toLocaleString(undefined, {
-    month: "short",
-    day: "numeric",
-    hour: "numeric",
-    minute: "2-digit",
-  });
+const UNITS = ["kB", "MB", "GB", "TB"];
+
+export function sizeInWords(bytes: number) {
+  let [size, unit] = [bytes / 1000, 0];
+  while (size >= 999.5 && unit < UNITS.length - 1) [size, unit] = [size / 1000, unit + 1];
+  return `${size.toFixed(size < 9.95 && unit ? 1 : 0)}\u00a0${UNITS[unit]}`;
+}
+
+const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
+
+export const dateAndTime = (moment: string) => DATE_AND_TIME.format(new Date(moment));
 
 /** A setting's value: text as it is, and anything else as JSON with spaces at which it can wrap. */
 export const setting = (value: unknown) =>

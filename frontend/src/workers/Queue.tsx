@@ -1,11 +1,11 @@
-import { Button, Skeleton, Text, Title, VisuallyHidden } from "@mantine/core";
+import { Button, VisuallyHidden } from "@mantine/core";
 import { IconListCheck } from "@tabler/icons-react";
 import { useState } from "react";
 import type { Run } from "../api/types";
 import { type Destination, useMoveInQueue, useQueue } from "../api/workers";
-import { Blank, LoadFailure } from "../ui/Blank";
+import { Awaited, Blank } from "../ui/Blank";
 import { counted } from "../ui/format";
-import { Panel } from "../ui/Panel";
+import { Sheet } from "../ui/Sheet";
 import { QueuedRun } from "./QueuedRun";
 import classes from "./workers.module.css";
 
@@ -69,18 +69,15 @@ export function Queue() {
   const queue = useQueue(limit);
   const page = queue.data;
   return (
-    <Panel role="region" aria-label="Queue" className={classes.sheet}>
-      <div className={classes.heading}>
-        <Title order={2} size="h3">
-          Queue
-        </Title>
-        {page && page.total > 0 && (
-          <Text size="xs" c="dimmed">
-            {counted(page.total, "run")} · a free slot goes to the first that fits it
-          </Text>
-        )}
-      </div>
-      {!page && (queue.error ? <LoadFailure query={queue} /> : <Skeleton h={140} radius={0} />)}
+    <Sheet
+      title="Queue"
+      text={
+        page?.total
+          ? `${counted(page.total, "run")} · a free slot goes to the first that fits it`
+          : ""
+      }
+    >
+      {!page && <Awaited query={queue} h={140} radius={0} />}
       {page?.total === 0 && (
         <Blank
           icon={IconListCheck}
@@ -94,6 +91,6 @@ export function Queue() {
           Show more
         </Button>
       )}
-    </Panel>
+    </Sheet>
   );
 }

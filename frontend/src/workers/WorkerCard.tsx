@@ -1,10 +1,8 @@
 import { Badge, Group, Progress, Text, Title } from "@mantine/core";
 import { Link } from "react-router";
-import type { Run } from "../api/types";
-import type { WorkerInfo } from "../api/workers";
-import { sizeInWords } from "../runs/size";
+import type { Run, WorkerInfo } from "../api/types";
 import { Failure } from "../ui/Failure";
-import { ABSENT, count, counted } from "../ui/format";
+import { ABSENT, count, counted, sizeInWords } from "../ui/format";
 import { Lamp } from "../ui/Lamp";
 import { Caption, Panel } from "../ui/Panel";
 import classes from "./workers.module.css";
@@ -67,7 +65,7 @@ export function WorkerCard({ worker }: { worker: WorkerInfo }) {
   const { label, color } = STATES[worker.state];
   const files = worker.sources.map((source) => source.split(/[/\\]/).findLast(Boolean));
   return (
-    <Panel role="region" aria-label={`Worker ${worker.name}`} className={classes.sheet}>
+    <Panel role="region" aria-label={`Worker ${worker.name}`} className={classes.card}>
       <div className={classes.heading}>
         <Title order={2} size="h3" className={classes.name}>
           {worker.name}

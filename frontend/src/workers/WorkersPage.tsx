@@ -1,13 +1,13 @@
-import { Button, Code, Group, Skeleton, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
+import { Button, Code, Group, Stack, Text, Title } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { IconPlus, IconServerOff } from "@tabler/icons-react";
 import { isLoopback, serverUrl } from "../api/urls";
 import { useWorkers } from "../api/workers";
 import { OwnerOnly } from "../session/OwnerOnly";
-import { Blank, LoadFailure } from "../ui/Blank";
+import { Awaited, Blank } from "../ui/Blank";
 import { CodeBlock } from "../ui/CodeBlock";
 import { Panel } from "../ui/Panel";
+import { usePageTitle } from "../ui/usePageTitle";
 import { Queue } from "./Queue";
 import { WorkerCard } from "./WorkerCard";
 import classes from "./workers.module.css";
@@ -37,7 +37,7 @@ function Instructions() {
 function Cards() {
   const workers = useWorkers();
   if (!workers.data) {
-    return workers.error ? <LoadFailure query={workers} /> : <Skeleton h={190} radius={12} />;
+    return <Awaited query={workers} h={190} />;
   }
   if (!workers.data.length) {
     const text = "Queued runs start as soon as one connects.";
@@ -57,7 +57,7 @@ function Cards() {
 }
 
 export function WorkersPage() {
-  useDocumentTitle("Workers · Gymdeck");
+  usePageTitle("Workers");
   const explain = () =>
     modals.open({ title: "Add a worker", size: "lg", children: <Instructions /> });
   return (

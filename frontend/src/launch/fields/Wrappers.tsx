@@ -93,13 +93,18 @@ export function Wrappers({ value, preset, onChange, problems }: Props) {
       error={messageAt(general, "wrappers")}
     >
       {wrappers.map(card)}
-      <Menu width={340} position="bottom-start">
+      <Menu
+        width={340}
+        position="bottom-start"
+        menuItemTabIndex={0}
+        middlewares={{ flip: true, shift: true, size: true }}
+      >
         <Menu.Target>
           <Button size="xs" variant="default" mr="auto" leftSection={<IconPlus size={14} />}>
             Add wrapper
           </Button>
         </Menu.Target>
-        <Menu.Dropdown mah={380} style={{ overflowY: "auto" }}>
+        <Menu.Dropdown style={{ overflowY: "auto" }}>
           {catalog.map(({ id, title, description }) => (
             <Menu.Item key={id} onClick={() => update([...wrappers, { name: id }])}>
               <Text size="sm" fw={550}>
