@@ -31,6 +31,9 @@ def point(locator, share):
 def test_the_curve_and_the_timeline_travel_to_a_snapshot(server, pole, page, visit):
     visit(f"/runs/{pole.id}")
     player = page.get_by_role("region", name="Player")
+    # A click finds its snapshot once these have arrived, and the axis has grown to hold them.
+    expect(player.get_by_label("Training timeline")).to_be_enabled()
+    expect(page.get_by_role("region", name="Learning curve").locator(".point")).to_have_count(4)
     for share, step in [(0.75, 3072), (0.25, 1024)]:
         page.mouse.click(*point(page.locator(".nsewdrag").first, share))
         expect(player).to_contain_text(f"after {step:,} steps")

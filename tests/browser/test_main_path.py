@@ -49,6 +49,7 @@ def test_one_click_leads_from_an_empty_dashboard_to_a_trained_agent(
     page.get_by_label("Most steps per second").fill("5e1")
     page.get_by_role("button", name="Set pace").click()
     wait_until(page, lambda: server.client.run(run).spec.max_steps_per_second == 50)
+    expect(page.get_by_role("dialog")).to_be_hidden()
     server.http.delete(f"/api/runs/{ahead.id}")
 
     wait_until(page, lambda: page.evaluate(LAST_X))
@@ -87,6 +88,7 @@ def test_a_zoom_asks_again_and_survives_new_data(server, page, visit):
     try:
         visit(f"/runs/{run.id}")
         wait_until(page, lambda: page.evaluate(LAST_X))
+        expect(page.locator(".nsewdrag").first).to_be_visible()
         box = page.get_by_role("img", name="Return over training").bounding_box()
         middle = box["y"] + box["height"] / 2
         page.mouse.move(box["x"] + box["width"] * 0.3, middle)
@@ -95,13 +97,14 @@ def test_a_zoom_asks_again_and_survives_new_data(server, page, visit):
         with page.expect_response(re.compile(r"series\?.*start=")):
             page.mouse.up()
         x_range = "() => document.querySelector('.js-plotly-plot').layout.xaxis.range"
-        expect(page.get_by_role("button", name="Reset zoom")).to_be_visible()
-        zoomed = page.evaluate(x_range)
+        page.wait_for_url(re.compile("zoom="))
+        zoomed = [float(edge) for edge in re.search("zoom=([^&]+)", page.url)[1].split("_")]
+        wait_until(page, lambda: page.evaluate(x_range) == zoomed)
         episodes = server.client.run(run).episodes
         wait_until(page, lambda: server.client.run(run).episodes > episodes + 5)
         with page.expect_response(re.compile(r"series\?.*start=")):
             pass
-        assert [round(edge) for edge in page.evaluate(x_range)] == [round(edge) for edge in zoomed]
+        assert page.evaluate(x_range) == zoomed
         page.get_by_role("button", name="Reset zoom").click()
         wait_until(page, lambda: page.evaluate(x_range)[1] > zoomed[1])
     finally:
