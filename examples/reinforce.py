@@ -14,7 +14,7 @@ from gymdeck_worker.learning.agent import Agent
 from gymdeck_worker.learning.networks import Encoder, Network, Perceptron
 from gymdeck_worker.learning.policies import NetworkPolicy
 from gymdeck_worker.learning.task import Metrics, Moves, Task, Transitions
-from gymdeck_worker.learning.updates import Learner
+from gymdeck_worker.learning.updates import Learner, pure
 
 
 class ReinforceParams(Input):
@@ -84,8 +84,9 @@ class Reinforce(Agent[ReinforceParams]):
         batches = {name: rows[None] for name, rows in batch.items()}
         return self.learner.run(self.update, batches, {"rate": self.params.learning_rate})
 
+    @pure
     def update(self, state: Tensors, batch: Tensors, settings: Tensors) -> tuple[Tensors, Tensors]:
-        """A pure function of tensors, so that it can also be compiled or run as a CUDA graph."""
+        """It depends on its arguments alone, so Gymdeck can record it once and repeat it faster."""
         weights = tracked(state["weights"])
         encoder, head = self.network.bind(weights)
         log_probabilities = head(encoder(batch["observations"])).log_softmax(1)
