@@ -15,6 +15,7 @@ import yaml
 
 from gymdeck import Client
 from tests.deployment.machines import running
+from tests.docs.manual import blocks
 from tests.durability.runs import small
 from tests.harness import GYMDECK, ROOT, free_port, isolated_environment, wait_for
 
@@ -62,8 +63,28 @@ def test_only_the_server_has_a_port_and_the_data(services):
     for worker in (services["worker"], services["gpu-worker"]):
         assert not {"ports", "container_name"} & worker.keys()
         assert "/data" not in str(worker["volumes"])
-    assert services["gpu-worker"]["profiles"] == ["gpu"]
-    assert services["gpu-worker"]["environment"] == services["worker"]["environment"]
+
+
+def test_the_gpu_profile_adds_a_worker_with_a_gpu_and_cudas_torch(services):
+    worker = services["gpu-worker"]
+    (device,) = worker["deploy"]["resources"]["reservations"]["devices"]
+    assert (worker["profiles"], device["capabilities"]) == (["gpu"], ["gpu"])
+    assert worker["build"]["args"] == {"TORCH_INDEX": ""}
+    assert worker["environment"] == services["worker"]["environment"]
+
+
+def test_the_image_draws_mujoco_in_software():
+    assert "MUJOCO_GL=osmesa" in IMAGE and "libosmesa6" in IMAGE
+
+
+def test_the_manuals_override_mounts_own_code_beside_the_cache(compose, tmp_path):
+    (override,) = (each for each in blocks(ROOT / "docs" / "deployment.md") if each.file)
+    (tmp_path / override.file).write_text(override.text)
+    result = config(compose, tmp_path, f"GYMDECK_TOKEN={TOKEN}\nGYMDECK_IMPORT=/code/my_env.py")
+    assert result.returncode == 0, result.stderr
+    worker = yaml.safe_load(result.stdout)["services"]["worker"]
+    assert worker["environment"]["GYMDECK_IMPORT"] == "/code/my_env.py"
+    assert "/code" in str(worker["volumes"]) and "/cache" in str(worker["volumes"])
 
 
 def test_the_services_become_healthy_and_train(services, tmp_path):
