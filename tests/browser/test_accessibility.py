@@ -8,7 +8,7 @@ from tests.browser.test_main_path import expect_changing_frames
 
 BRIEF = {"every": 512, "episodes": 1, "test_episodes": 1, "max_steps": 20}
 MOST_TABS = 100
-SHOWS_FOCUS = """(element) => element.matches(".mantine-Input-input") ||
+SHOWS_FOCUS = """(element) => getComputedStyle(element).boxShadow !== "none" ||
     [element, element.nextElementSibling, element.parentElement].some(
         (each) => each && getComputedStyle(each).outlineStyle !== "none")"""
 
@@ -195,9 +195,7 @@ def test_a_dialog_leaves_the_header_in_place_and_returns_the_focus(pole, page, v
     expect(button(page, "Rename and tag")).to_be_focused()
 
     enter(page, more)
-    expect(page.get_by_role("menuitem").first).to_be_focused()
-    page.keyboard.press("ArrowUp")
-    page.keyboard.press("Enter")
+    enter(page, page.get_by_role("menuitem", name="Delete"), "ArrowDown")
     dialog = page.get_by_role("dialog", name="Delete 1 run?")
     expect(dialog.locator(":focus")).to_have_count(1)
     page.evaluate("scrollTo(0, 300)")

@@ -84,7 +84,7 @@ def test_a_browser_without_the_token_is_asked_for_it(server, page):
     field.fill("wrong")
     field.press("Enter")
     refusal = server.http.post("/api/session", json={"token": "wrong"}).json()["detail"]
-    expect(field).to_have_accessible_description(refusal)
+    expect(field).to_have_accessible_description(refusal.replace("`", ""))
     field.fill(f" {server.link} ")
     field.press("Enter")
     expect(page.get_by_role("heading", name="New run")).to_be_visible()

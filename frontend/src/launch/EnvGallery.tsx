@@ -3,6 +3,7 @@ import { IconPackage, IconSearch, IconSearchOff } from "@tabler/icons-react";
 import { useState } from "react";
 import { useEnvs } from "../api/catalog";
 import { Blank, LoadFailure } from "../ui/Blank";
+import { withCode } from "../ui/withCode";
 import { EnvCard } from "./EnvCard";
 import { familiesOf } from "./families";
 import classes from "./launch.module.css";
@@ -72,7 +73,7 @@ export function EnvGallery({ selected, onChoose }: Props) {
           </Title>
           {unavailable && (
             <Alert color="yellow" p="xs" icon={<IconPackage size={18} />} role="note">
-              {unavailable}
+              {withCode(unavailable)}
             </Alert>
           )}
           <div className={classes.envs}>

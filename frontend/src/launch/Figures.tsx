@@ -9,7 +9,7 @@ import type { LaunchForm } from "./useLaunchForm";
 
 type Measured = NonNullable<PresetInfo["measured"]>;
 
-export const PROCESSOR = "one core of a fast processor";
+export const PROCESSOR = "one core of an AMD EPYC processor";
 
 export function Figures({ measured }: { measured: Measured }) {
   return (

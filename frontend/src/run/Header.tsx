@@ -14,7 +14,7 @@ export function Header({ run }: { run: Run }) {
   const titleOf = useAlgorithmTitle();
   return (
     <Group justify="space-between" gap="sm">
-      <Stack gap={0} flex="1 1 320px" miw={0}>
+      <Stack gap={0} flex="1 1 280px" miw={0}>
         <Group gap={6} wrap="nowrap">
           <Title lineClamp={2}>{run.name}</Title>
           <OwnerOnly>

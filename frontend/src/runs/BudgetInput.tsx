@@ -1,13 +1,7 @@
 import { NativeSelect, type TextInputProps } from "@mantine/core";
-import { count } from "../ui/format";
-import { type Notation, notations } from "../ui/notations";
+import { notations } from "../ui/notations";
 import { ValueInput } from "../ui/ValueInput";
 import type { Unit } from "./budget";
-
-const grouped: Notation = {
-  ...notations.count,
-  write: (value) => (Number.isInteger(value) ? count(Number(value)) : String(value)),
-};
 
 interface Props extends Omit<TextInputProps, "value" | "onChange"> {
   value: unknown;
@@ -33,7 +27,7 @@ export function BudgetInput({ unit, onChange, ...props }: Props) {
   return (
     <ValueInput
       {...props}
-      notation={grouped}
+      notation={notations.count}
       onChange={(value) => onChange(value, unit)}
       rightSection={units}
       rightSectionWidth={108}

@@ -4,6 +4,7 @@ import { urls } from "../api/urls";
 import { Form } from "../ui/Form";
 import { Panel } from "../ui/Panel";
 import { usePageTitle } from "../ui/usePageTitle";
+import { withCode } from "../ui/withCode";
 import { tokenInLink } from "./token";
 
 interface Props {
@@ -31,7 +32,7 @@ export function SignIn({ onSubmit, busy, error }: Props) {
             label="Token or link"
             value={text}
             onChange={(event) => setText(event.target.value)}
-            error={error?.message}
+            error={error && withCode(error.message)}
             autoFocus
           />
           <Button type="submit" loading={busy} disabled={!text.trim()}>

@@ -1,6 +1,7 @@
-import { ActionIcon, Code, Input, Tooltip } from "@mantine/core";
+import { ActionIcon, Input, Tooltip } from "@mantine/core";
 import { IconArrowBackUp } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { withCode } from "../../ui/withCode";
 import classes from "./fields.module.css";
 
 interface Props {
@@ -17,17 +18,6 @@ interface Props {
 export function Description({ text = "" }) {
   return <div className={classes.description}>{withCode(text)}</div>;
 }
-
-const withCode = (text: string) =>
-  text.split("`").map((part, index) =>
-    index % 2 ? (
-      <Code key={index} fz={11} p="0 3px">
-        {part}
-      </Code>
-    ) : (
-      part
-    ),
-  );
 
 /** One setting: its name and sentence, its control, and what is wrong with it. */
 export function Row({ label, description, onReset, error, wide, children }: Props) {

@@ -110,7 +110,7 @@ export function Wrappers({ value, preset, onChange, problems }: Props) {
               <Text size="sm" fw={550}>
                 {title}
               </Text>
-              <Text size="xs" c="dimmed">
+              <Text size="xs" opacity={0.78}>
                 {description}
               </Text>
             </Menu.Item>
