@@ -8,7 +8,8 @@ from pathlib import Path
 from ray.cluster_utils import Cluster
 
 from tests.deployment.machines import UNSHARE, pull_the_plug, remote_worker
-from tests.durability.runs import CRAWL, advance, results, small
+from tests.deployment.midway import PACE, STEPS, request, resumed_from, saved_midway
+from tests.durability.runs import results
 from tests.harness import Server, wait_for
 
 # Ray's defaults take some twenty seconds to give a node up.
@@ -22,7 +23,7 @@ class Pole(CartPoleEnv):
     def __init__(self):
         super().__init__()
         self.gravity = GRAVITY
-        print("On the node", os.environ.get("NODE"))
+        print(f"On the node {os.environ.get('NODE')}")
 
 gymnasium.register("Pole-v0", Pole)
 """
@@ -36,7 +37,7 @@ def add_node(cluster, name, **options):
     return node.all_processes["raylet"][0].process
 
 
-def main(scratch):
+def main(scratch, server):
     assert [name for _, name in socket.if_nameindex()] == ["lo"]
     original, code = scratch / "original", scratch / "code"
     original.mkdir()
@@ -51,10 +52,7 @@ def main(scratch):
     add_node(cluster, "head", include_dashboard=False, _system_config=IMPATIENT)
     other = add_node(cluster, "other")
     arguments = ["--ray", cluster.address, "--import", "pole.py"]
-    with (
-        Server("--no-worker") as server,
-        remote_worker(code, server.url, server.token, *arguments, within=only_here) as worker,
-    ):
+    with remote_worker(code, server.url, server.token, *arguments, within=only_here) as worker:
         client = server.client
         wait_for(lambda: worker.poll() is not None or client.health().slots, 180)
         assert client.health().slots == 2
@@ -63,14 +61,12 @@ def main(scratch):
             lines = (line for each in client.log(run) for line in each.text.splitlines())
             return list(dict.fromkeys(line.split()[-1] for line in lines if "On the node" in line))
 
-        request = small("dqn", env="Pole-v0", steps=600)
-        runs = [client.launch(**request, max_steps_per_second=CRAWL) for _ in range(2)]
-        advance(client, runs)
+        paced = request(env="Pole-v0", max_steps_per_second=PACE)
+        runs = [client.launch(**paced) for _ in range(2)]
+        saved = {run.id: saved_midway(client, run, scratch) for run in runs}
         spared, lost = sorted(runs, key=nodes_of)
         assert (nodes_of(spared), nodes_of(lost)) == (["head"], ["other"])
         wait_for(lambda: client.workers()[0].load.busy_cores == 2)
-        saved = client.run(lost).steps
-        client.export_run(lost, scratch / "run.zip")  # asks for a checkpoint
 
         pull_the_plug(other)
         wait_for(lambda: client.workers()[0].cluster.nodes == 1, 120)
@@ -78,12 +74,12 @@ def main(scratch):
             client.update(run, max_steps_per_second=None)
         assert results(client, lost) == results(client, spared)
         assert nodes_of(lost) == ["other", "head"]
-        note, *_ = [line.text for line in client.log(lost) if "lost with its Ray node" in line.text]
-        assert saved <= int(note.rstrip(".").split()[-1]) < 600
+        step, *_ = resumed_from(client, lost, "lost with its Ray node")
+        assert saved[lost.id] <= step < STEPS
         assert client.run(lost).sources == client.sources()[0].files
 
         # A worker that is told to stop lets its tasks save.
-        client.update(client.resume(spared, steps=10**6), max_steps_per_second=CRAWL)
+        client.update(client.resume(spared, steps=10**6), max_steps_per_second=PACE)
         wait_for(lambda: client.run(spared).activity == "Training", 120)
         worker.terminate()
         assert worker.wait(60) == 0
@@ -92,4 +88,6 @@ def main(scratch):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    # It starts first, or one of Ray's many sockets might take the port that was chosen for it.
+    with Server("--no-worker") as server:
+        main(Path(sys.argv[1]), server)
