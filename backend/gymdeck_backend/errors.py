@@ -41,6 +41,13 @@ class Unavailable(ApiError):
     status = 503
 
 
+class WorkerGone(Unavailable):
+    """It says nothing about the request, which may well succeed with the next worker."""
+
+    def __init__(self) -> None:
+        super().__init__("The worker has gone. Try again.")
+
+
 class StorageFailed(ApiError):
     status = 507
 

@@ -12,7 +12,7 @@ from gymdeck.messages.comparison import BaselineResult
 from gymdeck.messages.jobs import Baseline, BaselineScores
 from gymdeck.messages.spec import RunSpec
 from gymdeck_backend.concurrency import Background
-from gymdeck_backend.errors import JobFailed
+from gymdeck_backend.errors import JobFailed, WorkerGone
 from gymdeck_backend.experiments.design import nth_seed
 from gymdeck_backend.experiments.tables import Design, ExperimentRow, Played
 from gymdeck_backend.fleet.jobs import Jobs, value_of
@@ -75,9 +75,9 @@ class Baselines:
                     try:
                         baseline.scores |= await self._ask(worker, spec, baseline.rule, seeds)
                     except (JobFailed, Refused) as error:
-                        if not worker.parting:
-                            baseline.error = str(error)
-                        elif (losses := losses + 1) == FATAL_TRIES:
+                        baseline.error = str(error)
+                    except WorkerGone:
+                        if (losses := losses + 1) == FATAL_TRIES:
                             baseline.error = f"Its worker has ended {losses} times while it played."
                 await self._store.database.write(save, durable=False)
 

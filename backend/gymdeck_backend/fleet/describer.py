@@ -10,7 +10,7 @@ from gymdeck.messages.catalog import Catalog, SourceInfo
 from gymdeck.messages.jobs import Describe
 from gymdeck.messages.workers import BuiltIn
 from gymdeck_backend.concurrency import Background
-from gymdeck_backend.errors import JobFailed, traceback_of
+from gymdeck_backend.errors import JobFailed, WorkerGone, traceback_of
 from gymdeck_backend.fleet.jobs import Jobs, Model, value_of
 from gymdeck_backend.fleet.worker import FATAL_TRIES, Worker
 from gymdeck_backend.fleet.workers import Fleet
@@ -50,7 +50,7 @@ class Describer:
             impatience = asyncio.get_running_loop().call_later(SLOW_SOURCE_SECONDS, stop_awaiting)
             try:
                 catalog = await self._import(worker, source)
-            except (JobFailed, Refused) as error:
+            except (JobFailed, Refused, WorkerGone) as error:
                 broken = SourceInfo(id=source, error=str(error), traceback=traceback_of(error))
                 catalog = Catalog(sources=[broken])
             finally:
@@ -76,7 +76,7 @@ class Describer:
         # Suspects are imported one at a time, so that the guilty one shows.
         async with self._suspects_turn if losses[source] else nullcontext():
             if worker.parting:
-                raise JobFailed("The worker has gone.")
+                raise WorkerGone
             try:
                 return await self._ask(worker, source, Catalog)
             finally:
@@ -86,15 +86,16 @@ class Describer:
         for _ in range(BUILT_IN_TRIES):
             try:
                 built_in = await self._ask(worker, None, BuiltIn)
+            except WorkerGone:
+                return
             except JobFailed as error:
                 failure = error
             else:
                 worker.own_gpus = built_in.gpus
                 worker.add_description(None, built_in)
                 return
-        if not worker.leaving:
-            worker.fault = f"cannot list what it runs. {failure}"
-            logger.error("The worker %r %s\n%s", worker.name, worker.fault, failure.traceback or "")
+        worker.fault = f"cannot list what it runs. {failure}"
+        logger.error("The worker %r %s\n%s", worker.name, worker.fault, failure.traceback or "")
 
     async def _ask(self, worker: Worker, source: str | None, model: type[Model]) -> Model:
         imports = [] if source is None else [source]

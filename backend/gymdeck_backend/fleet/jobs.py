@@ -25,7 +25,7 @@ from gymdeck.messages.jobs import (
 )
 from gymdeck.messages.viewers import Control
 from gymdeck_backend.concurrency import first_of
-from gymdeck_backend.errors import JobFailed
+from gymdeck_backend.errors import JobFailed, WorkerGone
 from gymdeck_backend.fleet.worker import Worker
 from gymdeck_backend.sockets import Socket
 
@@ -52,7 +52,7 @@ class ShortJob:
         self._has_mail.set()
 
     async def __aiter__(self) -> AsyncIterator[tuple[FromJob, bytes]]:
-        """Its messages. Ends only by raising `Refused` or `JobFailed`."""
+        """Its messages. Ends only by raising `Refused`, `JobFailed` or `WorkerGone`."""
         while isinstance(received := await self._inbox.get(), bytes):
             header, payload = unpack(received)
             try:
@@ -64,7 +64,7 @@ class ShortJob:
             if isinstance(message, Failure):
                 raise JobFailed(message.message, message.traceback)
             yield message, payload
-        raise received
+        raise WorkerGone if self.worker.parting else received
 
     def fail(self, message: str) -> None:
         self._inbox.put_nowait(JobFailed(message))
@@ -115,7 +115,7 @@ class Jobs:
         self, worker: Worker, task: Task, imports: list[str], run: str | None = None
     ) -> Iterator[ShortJob]:
         if worker.parting:
-            raise JobFailed("The worker has gone. Try again.")
+            raise WorkerGone
         job = ShortJob(worker, run)
         self._jobs[job.id] = job
         worker.start(Job(id=job.id, task=task, imports=imports), job.exited)

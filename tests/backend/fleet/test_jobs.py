@@ -1,5 +1,7 @@
 import http.client
 
+import pytest
+
 from gymdeck import limits
 from gymdeck.messages.catalog import Catalog, Fit, SourceInfo
 from gymdeck.messages.jobs import DISMISSED
@@ -52,6 +54,17 @@ def test_a_check_that_crashes_is_a_finding(backend, meanwhile):
     job.exit("was killed by SIGABRT")
     (finding,) = check.result().json()["findings"]
     assert (finding["level"], "SIGABRT" in finding["text"]) == ("error", True)
+
+
+@pytest.mark.parametrize("path", ["runs", "fit", "check"])
+def test_a_lost_worker_is_not_blamed_on_the_environment(backend, worker, meanwhile, path):
+    body = {"env": "Taxi-v4"} | ({"algorithm": "ppo"} if path == "runs" else {})
+    del worker.answers["resolve"]
+    call = meanwhile(backend.http.post, f"/api/{path}", json=body)
+    worker.next_job()
+    worker.socket.close()
+    assert call.result().status_code == 503
+    assert call.result().json()["detail"] == "The worker has gone. Try again."
 
 
 def test_a_picture_is_made_once_for_each_version_of_its_source(backend, meanwhile):
