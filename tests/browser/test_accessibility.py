@@ -58,9 +58,9 @@ def test_signing_in_and_dead_ends_pass_the_audit(server, page, visit):
     page.goto(server.url)
     page.get_by_label("Token or link").fill("wrong")
     audit(page)
+    page.route("**/api/health", lambda route: route.abort())
     visit("/nowhere")
     expect(page).to_have_title("There is no such page · Gymdeck")
-    page.route("**/api/health", lambda route: route.abort())
     expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
     audit(page)
 
