@@ -71,6 +71,7 @@ def create_server(settings: Settings) -> uvicorn.Server:
         ws_max_size=limits.SOCKET_MESSAGE_BYTES,
         ws_per_message_deflate=False,
         ws_ping_timeout=120,  # a job inside a long native call cannot answer a ping
+        timeout_keep_alive=120,  # past the client's 5 s, or a stall would drop a request unread
         timeout_graceful_shutdown=1,
     )
     return uvicorn.Server(config)

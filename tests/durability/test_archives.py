@@ -73,8 +73,8 @@ def test_an_archive_that_was_unpacked_and_packed_again_imports(lab, files):
 
 SNAPSHOT, SERIES = "snapshots/0.safetensors", "series/0.safetensors"
 BAD = {
-    "no zip file": lambda files: b"episode,step\n",
-    "damaged or incomplete": lambda files: zipped(files)[:-100],
+    "not a zip file": lambda files: b"episode,step\n",
+    "may be incomplete": lambda files: zipped(files)[:-100],
     "Bad CRC": lambda files: zipped(files).replace(files[SNAPSHOT], bytes(len(files[SNAPSHOT]))),
     "one run.json": lambda files: zipped({"model.pt": b"x"}),
     f"lacks {SNAPSHOT}": lambda files: zipped({k: v for k, v in files.items() if k != SNAPSHOT}),

@@ -95,7 +95,7 @@ def read(path: Path, files: Files, folder: Path) -> Manifest:
                 with archive.open(member) as source:
                     files.write_from(folder / name, source)
     except _DAMAGE as error:
-        raise _refusal(f"It is no zip file, or is damaged or incomplete: {error}.") from None
+        raise _refusal(f"It cannot be unpacked, and may be incomplete: {error}.") from None
     for name in manifest.files:
         try:
             with safetensors.safe_open(folder / name, "numpy"):

@@ -16,7 +16,15 @@ function Finding({ run, diagnosis }: { run: Run; diagnosis: Diagnosis }) {
   const series = useSeries(run.id, { key, points: 120, window: 1 }).data;
   const fork = useForkRun(run.id);
   const navigate = useNavigate();
-  const changes = Object.entries((request?.params ?? {}) as Settings);
+  const wrappers = (request?.wrappers ?? []) as Settings[];
+  const changes = [
+    ...Object.entries((request?.params ?? {}) as Settings),
+    ...wrappers
+      .slice(run.spec.wrappers.length)
+      .flatMap(({ name, ...settings }) =>
+        Object.entries(settings).map(([key, value]) => [`${String(name)}.${key}`, value] as const),
+      ),
+  ];
   return (
     <Panel className={classes.finding} role="region" aria-label={title}>
       <ThemeIcon variant="light" color="orange" size={36} radius="xl" visibleFrom="sm">

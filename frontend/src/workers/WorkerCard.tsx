@@ -28,7 +28,11 @@ function Meters({ worker: { runs, slots, load, cluster } }: { worker: WorkerInfo
   const memory = load?.used_memory_bytes;
   return (
     <div className={classes.meters}>
-      <Meter label="Slots" text={`${runs.length} of ${slots}`} share={runs.length / (slots || 1)} />
+      <Meter
+        label="Slots in use"
+        text={`${runs.length} of ${slots}`}
+        share={runs.length / (slots || 1)}
+      />
       <Meter
         label={cluster ? "Reserved" : "Processor"}
         text={load ? `${+load.busy_cores.toFixed(1)} of ${counted(load.cores, "core")}` : undefined}

@@ -84,13 +84,13 @@ def test_a_source_that_ends_its_worker_is_left_out_and_its_neighbour_is_not(back
     assert backend.get("/sources")[0]["error"] is None
 
 
-def test_a_worker_that_has_lost_its_spare_processes_still_becomes_ready(backend):
+def test_a_worker_whose_first_descriptions_crash_still_becomes_ready(backend):
     class Silent(ScriptedWorker):
         def _describe(self, task):
             return None
 
     worker = Silent(backend, wait=False)
-    for _ in range(3):
-        worker.next_job().exit("exited with code 255")
+    for _ in range(2):
+        worker.next_job().exit("was killed by SIGKILL")
     worker.next_job().answer(BUILT_IN)
     wait_for(lambda: backend.get("/health")["workers"])
