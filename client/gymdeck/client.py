@@ -9,8 +9,6 @@ from types import EllipsisType
 from typing import Any, Literal, Self
 from urllib.parse import quote
 
-from pydantic import TypeAdapter
-
 from gymdeck import streams
 from gymdeck.calls import path_of
 from gymdeck.connection import Connection
@@ -217,7 +215,12 @@ class Client(ExperimentCalls):
         collecting = gc.isenabled()
         gc.disable()
         try:
-            return TypeAdapter(list[Episode]).validate_python(rows)
+            episodes, fields = [], set(Episode.model_fields)
+            for episode in map(Episode.__pydantic_validator__.validate_python, rows):
+                # All have every field, and a set of its own would be most of each one's memory.
+                object.__setattr__(episode, "__pydantic_fields_set__", fields)
+                episodes.append(episode)
+            return episodes
         finally:
             if collecting:
                 gc.enable()

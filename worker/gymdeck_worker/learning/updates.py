@@ -96,7 +96,7 @@ class _Step:
         self._state = list(learner.tensors.values())
         self.metrics: list[str] = []
         self.recorded = False
-        """It no longer needs autograd."""
+        """It can run in inference mode, where a processor's operations cost less to call."""
         self.run: _Run = self._first
 
     def _apply(self, *tensors: Tensor) -> Tensor:
@@ -116,7 +116,7 @@ class _Step:
             run = self._capture(inputs) if engine.device == "cuda" else self._compile(inputs)
         if not run and engine.device == "cpu" and hasattr(self._update, "pure"):
             run = self._tape(inputs)
-        self.recorded = run is not None
+        self.recorded = run is not None and engine.device == "cpu"
         self.run = run or (lambda inputs: self._apply(*self._state, *inputs))
         return self.run(inputs)
 
