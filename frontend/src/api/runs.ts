@@ -11,7 +11,7 @@ export const useRuns = (query: RunFilter) =>
     queryKey: ["runs", query],
     queryFn: () => answer(api.GET("/api/runs", { params: { query } })),
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => (state.data?.runs.some(isActive) ? 1500 : 3000),
+    refetchInterval: ({ state }) => (state.data?.runs.some(isActive) ? 1500 : 5000),
   });
 
 export const runQuery = (id: string) =>

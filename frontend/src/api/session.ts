@@ -44,5 +44,5 @@ export const useHealth = () =>
   useQuery({
     queryKey: ["health"],
     queryFn: () => answer(api.GET("/api/health")),
-    refetchInterval: (query) => (query.state.data?.workers && !query.state.error ? 3000 : 1000),
+    refetchInterval: (query) => (query.state.data?.workers && !query.state.error ? 5000 : 1000),
   });
